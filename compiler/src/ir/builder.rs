@@ -1,0 +1,214 @@
+//! Appends instructions to a function. It simplifies nothing: that is the job of `opt`.
+
+use super::*;
+
+pub struct Builder<'f> {
+    pub func: &'f mut Function,
+    /// Where instructions go.
+    pub block: Block,
+    /// Given to each new instruction.
+    pub loc: Loc,
+}
+
+macro_rules! binary_shorthands {
+    ($($name:ident => $op:ident),*) => {
+        $(pub fn $name(&mut self, a: Value, b: Value) -> Value {
+            self.binary(Binary::$op, a, b)
+        })*
+    };
+}
+
+impl<'f> Builder<'f> {
+    pub fn new(func: &'f mut Function, block: Block) -> Builder<'f> {
+        Builder { func, block, loc: Loc::NONE }
+    }
+
+    pub fn at_entry(func: &'f mut Function) -> Builder<'f> {
+        let entry = func.entry;
+        Builder::new(func, entry)
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.func.ty(value)
+    }
+
+    pub fn push(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
+        let value = self.func.create(op, ty, args, self.loc);
+        self.func[self.block].insts.push(value);
+        value
+    }
+
+    pub fn push_flagged(&mut self, op: Op, ty: Type, args: &[Value], flags: Flags) -> Value {
+        let value = self.push(op, ty, args);
+        self.func[value].flags = flags;
+        value
+    }
+
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.func.constant(ty, bits)
+    }
+
+    pub fn bool(&mut self, value: bool) -> Value {
+        self.constant(Type::BOOL, value.into())
+    }
+
+    pub fn i32(&mut self, value: u32) -> Value {
+        self.constant(Type::I32, value.into())
+    }
+
+    pub fn i64(&mut self, value: u64) -> Value {
+        self.constant(Type::I64, value)
+    }
+
+    pub fn f32(&mut self, value: f32) -> Value {
+        self.constant(Type::F32, value.to_bits().into())
+    }
+
+    pub fn f64(&mut self, value: f64) -> Value {
+        self.constant(Type::F64, value.to_bits())
+    }
+
+    pub fn unary(&mut self, op: Unary, a: Value) -> Value {
+        self.push(Op::Unary(op), self.ty(a), &[a])
+    }
+
+    pub fn not(&mut self, a: Value) -> Value {
+        self.unary(Unary::Not, a)
+    }
+
+    pub fn binary(&mut self, op: Binary, a: Value, b: Value) -> Value {
+        self.push(Op::Binary(op), self.ty(a), &[a, b])
+    }
+
+    /// With a constant second operand.
+    pub fn binary_imm(&mut self, op: Binary, a: Value, bits: u64) -> Value {
+        let b = self.constant(self.ty(a), bits);
+        self.binary(op, a, b)
+    }
+
+    binary_shorthands!(add => Add, sub => Sub, mul => Mul, and => And, or => Or, xor => Xor);
+
+    pub fn compare(&mut self, op: Compare, a: Value, b: Value) -> Value {
+        self.push(Op::Compare(op), self.ty(a).with_scalar(Scalar::Bool), &[a, b])
+    }
+
+    /// With a constant second operand.
+    pub fn compare_imm(&mut self, op: Compare, a: Value, bits: u64) -> Value {
+        let b = self.constant(self.ty(a), bits);
+        self.compare(op, a, b)
+    }
+
+    /// The result has the lanes of `a`, whatever those of `to`.
+    pub fn convert(&mut self, op: Convert, to: Type, a: Value) -> Value {
+        self.push(Op::Convert(op), self.ty(a).with_scalar(to.scalar), &[a])
+    }
+
+    pub fn fma(&mut self, a: Value, b: Value, c: Value) -> Value {
+        self.push(Op::Fma, self.ty(a), &[a, b, c])
+    }
+
+    pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
+        self.push(Op::Select, self.ty(if_true), &[condition, if_true, if_false])
+    }
+
+    /// 1 or 0, as an `i32` with the lanes of `condition`.
+    pub fn bool_to_int(&mut self, condition: Value) -> Value {
+        let ty = self.ty(condition).with_scalar(Scalar::I32);
+        let (one, zero) = (self.constant(ty, 1), self.constant(ty, 0));
+        self.select(condition, one, zero)
+    }
+
+    pub fn special(&mut self, special: Special) -> Value {
+        self.push(Op::Special(special), special.ty(), &[])
+    }
+
+    pub fn ptr_add(&mut self, address: Value, offset: Value) -> Value {
+        self.push(Op::PtrAdd, self.ty(address), &[address, offset])
+    }
+
+    /// `address` plus a constant number of bytes.
+    pub fn offset(&mut self, address: Value, bytes: u64) -> Value {
+        if bytes == 0 {
+            return address;
+        }
+        let bytes = self.constant(self.ty(address), bytes);
+        self.ptr_add(address, bytes)
+    }
+
+    /// Goes to the start of the entry, wherever the builder is.
+    pub fn alloca(&mut self, size: u32, align: u32) -> Value {
+        let value = self.func.create(Op::Alloca { size, align }, Type::I64, &[], self.loc);
+        let entry = self.func.entry;
+        self.func[entry].insts.insert(0, value);
+        value
+    }
+
+    /// A plain load of the whole type.
+    pub fn load(&mut self, ty: Type, address: Value) -> Value {
+        self.push(Op::Load(Access::of(ty)), ty, &[address])
+    }
+
+    /// A plain store of the whole type.
+    pub fn store(&mut self, address: Value, value: Value) -> Value {
+        self.push(Op::Store(Access::of(self.ty(value))), Type::VOID, &[address, value])
+    }
+
+    pub fn call(&mut self, callee: FuncId, result: Type, args: &[Value]) -> Value {
+        self.push(Op::Call(callee), result, args)
+    }
+
+    /// A new basic block with parameters of these types.
+    pub fn add_block(&mut self, params: &[Type]) -> Block {
+        let block = self.func.add_block();
+        for &ty in params {
+            self.func.add_param(block, ty);
+        }
+        block
+    }
+
+    /// A parameter of the current basic block.
+    pub fn param(&self, index: usize) -> Value {
+        self.func[self.block].params[index]
+    }
+
+    pub fn jump(&mut self, to: Block, args: &[Value]) {
+        self.func[self.block].terminator = Terminator::Jump(Edge::new(to, args));
+    }
+
+    pub fn branch(&mut self, condition: Value, if_true: Edge, if_false: Edge) {
+        self.func[self.block].terminator = Terminator::Branch(condition, [if_true, if_false]);
+    }
+
+    pub fn ret(&mut self, value: Option<Value>) {
+        self.func[self.block].terminator = Terminator::Return(value);
+    }
+
+    /// Builds `if condition { then } else { otherwise }`, goes on after it, and gives the value of the side taken.
+    pub fn if_else(
+        &mut self,
+        condition: Value,
+        then: impl FnOnce(&mut Self) -> Value,
+        otherwise: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let [yes, no, join] = [(); 3].map(|()| self.add_block(&[]));
+        self.branch(condition, Edge::new(yes, &[]), Edge::new(no, &[]));
+        self.block = yes;
+        let value = then(self);
+        self.jump(join, &[value]);
+        self.block = no;
+        let value = otherwise(self);
+        self.jump(join, &[value]);
+        self.block = join;
+        self.func.add_param(join, self.func.ty(value))
+    }
+
+    /// Builds `if condition { then }`, and goes on after it.
+    pub fn if_then(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {
+        let [yes, join] = [(); 2].map(|()| self.add_block(&[]));
+        self.branch(condition, Edge::new(yes, &[]), Edge::new(join, &[]));
+        self.block = yes;
+        then(self);
+        self.jump(join, &[]);
+        self.block = join;
+    }
+}

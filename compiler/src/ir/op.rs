@@ -1,0 +1,391 @@
+//! The operations, and what each means.
+//!
+//! Arithmetic is total and gives what a GPU gives, so it can run on inactive lanes and be moved freely. It applies
+//! lane by lane to vectors. Operands are listed in brackets.
+
+use super::{FuncId, GlobalId, Type, VectorId};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Op {
+    /// The zero-extended bits of a scalar, or of every lane. Constants are interned and lie in no basic block.
+    Const(u64),
+    /// A vector constant whose lanes differ. Interned too.
+    ConstVector(VectorId),
+    /// Some value, chosen by the compiler. Interned too.
+    Undef,
+    /// A parameter of a basic block. Those of the entry are the function's.
+    BlockParam,
+
+    Unary(Unary),
+    Binary(Binary),
+    /// Gives a `bool`.
+    Compare(Compare),
+    /// To the instruction's type.
+    Convert(Convert),
+    /// `[a, b, c]`: `a * b + c`, rounded once.
+    Fma,
+    /// `[condition, if_true, if_false]`. A scalar condition may choose between vectors.
+    Select,
+    /// `[address, offset]`: a wrapping sum that points into the same object as `address`.
+    PtrAdd,
+
+    /// Reads the launch's geometry or one of its addresses.
+    Special(Special),
+    /// Reads `bytes` bytes of the kernel's parameters, zero-extended.
+    Param {
+        offset: u32,
+        bytes: u8,
+    },
+    GlobalAddr(GlobalId),
+    FuncAddr(FuncId),
+    /// The address of private memory that lasts as long as the function. Only in the entry basic block.
+    Alloca {
+        size: u32,
+        align: u32,
+    },
+    /// `[address]`: whether it points into that space.
+    InSpace(Space),
+
+    /// `[address]`. A vector is read from consecutive elements.
+    Load(Access),
+    /// `[address, value]`
+    Store(Access),
+    /// `[address, operand]`: gives the old value.
+    Atomic(Atomic, Access),
+    /// `[address, expected, new]`: gives the old value. Integers only.
+    CompareSwap(Access),
+    /// Sequentially consistent within its scope.
+    Fence(Scope),
+    /// `[to, from, size]`: the ranges may overlap. The size is an `i64`.
+    MemCopy {
+        align: u32,
+    },
+    /// `[to, byte, size]`: the byte is an `i32`.
+    MemSet {
+        align: u32,
+    },
+
+    /// `[arguments..]`
+    Call(FuncId),
+    /// `[callee, arguments..]`
+    CallIndirect,
+    /// Ends the launch with a code from `abi::trap`. It never completes, yet it is no terminator, so that a check that
+    /// may fail does not make the code after it look divergent.
+    Trap(u32),
+    /// Ends the thread, from however deep in calls. Like `Trap`, it never completes.
+    Exit,
+
+    /// Waits until every thread of the block that has not exited is at some barrier.
+    Barrier,
+    /// `[predicate]`: a barrier that gives the `i32` number of threads for which it holds.
+    BarrierCount,
+    Warp(Warp),
+
+    /// `[scalar]`
+    Splat,
+    /// `[vector, lane]`
+    Extract,
+    /// `[vector, lanes]`: lane `i` is lane `lanes[i]` of `vector`, modulo the lane count. Both are `i32` vectors.
+    Permute,
+    /// `[mask]`: an `i32` with a bit for each lane.
+    MaskToBits,
+    /// `[bits]`: the reverse. Bits past the last lane are ignored.
+    BitsToMask,
+    /// `[address, mask]`: consecutive elements. Inactive lanes are undefined, and never fault.
+    MaskedLoad(Access),
+    /// `[address, value, mask]`
+    MaskedStore(Access),
+    /// `[base, indices]` or `[base, indices, mask]`: lane `i` is read from `base + indices[i] * scale`. The indices
+    /// are signed `i32`s or `i64`s. The mask may be empty.
+    Gather {
+        access: Access,
+        scale: u32,
+    },
+    /// `[base, value, indices]` or `[base, value, indices, mask]`: stores in rising lane order.
+    Scatter {
+        access: Access,
+        scale: u32,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Unary {
+    /// Integers and `bool`.
+    Not,
+    /// Wraps at the lowest value.
+    Abs,
+    PopCount,
+    /// The width, for 0.
+    LeadingZeros,
+    /// The width, for 0.
+    TrailingZeros,
+    ByteSwap,
+    BitReverse,
+    FNeg,
+    FAbs,
+    Sqrt,
+    Floor,
+    Ceil,
+    /// Rounds toward zero.
+    Trunc,
+    /// Rounds to the nearest integer, ties to even.
+    Nearest,
+}
+
+/// Both operands and the result have one type.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    /// The high half of the signed product.
+    SMulHi,
+    UMulHi,
+    /// A quotient by 0 has all bits set, and `MIN / -1` is `MIN`.
+    SDiv,
+    UDiv,
+    /// A remainder by 0 is the dividend, and `MIN % -1` is 0.
+    SRem,
+    URem,
+    /// This and the next two also apply to `bool`.
+    And,
+    Or,
+    Xor,
+    /// As in PTX, an unsigned amount of the width or more shifts every bit out.
+    Shl,
+    LShr,
+    AShr,
+    SMin,
+    SMax,
+    UMin,
+    UMax,
+    FAdd,
+    FSub,
+    FMul,
+    FDiv,
+    /// `if a < b || b is NaN { a } else { b }`
+    FMin,
+    /// `if a > b || b is NaN { a } else { b }`
+    FMax,
+    /// The magnitude of the first with the sign of the second.
+    CopySign,
+}
+
+/// "Greater" is "less" with the operands swapped, and an unordered comparison is the `Not` of an ordered one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Compare {
+    /// Integers only, like the next five.
+    Eq,
+    Ne,
+    SLt,
+    SLe,
+    ULt,
+    ULe,
+    /// False if either is NaN, like the next two.
+    FEq,
+    FLt,
+    FLe,
+    /// Whether either is NaN.
+    FUnordered,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Convert {
+    /// `i32` to `i64`. A `bool` is widened by a `Select`.
+    ZeroExtend,
+    SignExtend,
+    /// `i64` to `i32`.
+    Truncate,
+    /// Between an integer and a float of one size.
+    Bitcast,
+    /// Between `f32` and `f64`.
+    Float,
+    SignedToFloat,
+    UnsignedToFloat,
+    /// Rounds toward zero and saturates. NaN gives 0.
+    FloatToSigned,
+    FloatToUnsigned,
+}
+
+/// One of x, y and z.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Axis {
+    X,
+    Y,
+    Z,
+}
+
+impl Axis {
+    pub const ALL: [Axis; 3] = [Axis::X, Axis::Y, Axis::Z];
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Special {
+    ThreadIdx(Axis),
+    BlockDim(Axis),
+    BlockIdx(Axis),
+    GridDim(Axis),
+    /// The thread's linear index in its block. Its low five bits are `%laneid`.
+    ThreadRank,
+    DynamicSharedSize,
+    /// The address of the kernel's parameters, which never change.
+    Params,
+    /// The address of the block's `abi::Frame`.
+    Frame,
+}
+
+impl Special {
+    pub fn ty(self) -> Type {
+        if matches!(self, Special::Params | Special::Frame) { Type::I64 } else { Type::I32 }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Space {
+    Global,
+    Constant,
+    Shared,
+    Private,
+}
+
+/// The threads that a fence orders accesses for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Scope {
+    Block,
+    System,
+}
+
+/// How memory is read or written. A `bool` is never in memory.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Access {
+    /// The size of one element: that of the value's lane, or 1 or 2 for an `i32`, which a load zero-extends.
+    pub bytes: u8,
+    /// The alignment that the source promised, as a power of two. Code must not rely on it; `--check` tests it.
+    pub align_log2: u8,
+    pub order: Order,
+    /// Set by the vectorizer on accesses to the block's own frame. The whole vector may be read whatever the mask
+    /// says, and a masked store may load, blend and store.
+    pub in_frame: bool,
+}
+
+impl Access {
+    /// A plain, naturally aligned access.
+    pub fn plain(bytes: u32) -> Access {
+        Access { bytes: bytes as u8, align_log2: bytes.ilog2() as u8, order: Order::Plain, in_frame: false }
+    }
+
+    pub fn of(ty: Type) -> Access {
+        Access::plain(ty.bytes())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
+pub enum Order {
+    /// A load of memory that nothing writes during the launch.
+    Invariant,
+    Plain,
+    /// Never added, removed or merged, and made in lock step by a warp.
+    Volatile,
+    /// Atomic, and orders nothing else.
+    Relaxed,
+    /// Atomic, with acquire, release or stronger ordering. Compiled as sequentially consistent.
+    Ordered,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Atomic {
+    Exchange,
+    Add,
+    And,
+    Or,
+    Xor,
+    Nand,
+    /// This and `SMax` are for full-width accesses only.
+    SMin,
+    SMax,
+    UMin,
+    UMax,
+    /// `if old >= operand { 0 } else { old + 1 }`
+    Increment,
+    /// `if old == 0 || old > operand { operand } else { old - 1 }`
+    Decrement,
+    FAdd,
+    FMin,
+    FMax,
+}
+
+/// An operation of the warp's threads together. Values are `i32`s, and `members` is the mask of a `*_sync` function.
+/// A thread waits until each live member has reached the same operation with the same mask, at any place.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Warp {
+    /// `[members]`
+    Sync,
+    /// `[members, value, lane]`: the value of that lane, from 0 to 31. Unspecified if that lane takes no part.
+    Shuffle,
+    /// `[members, predicate]`: the mask of the members for which the `bool` holds.
+    Ballot,
+    /// `[members, value]`: the mask of the members that have the same value.
+    Match,
+    /// `[members, value]`: combined by `Add`, a minimum, a maximum, `And`, `Or` or `Xor`.
+    Reduce(Binary),
+    /// The mask of the threads that run this together. It waits for none.
+    ActiveMask,
+}
+
+bitflags::bitflags! {
+    /// What the source promised about an instruction, for the threads that run it and use its result.
+    #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+    pub struct Flags: u8 {
+        /// An `Add`, `Sub`, `Mul` or `Shl` does not wrap as a signed operation.
+        const NO_SIGNED_WRAP = 1;
+        const NO_UNSIGNED_WRAP = 2;
+        /// May be fused into an `Fma`.
+        const CONTRACT = 4;
+        /// Unlike the others, proved by the compiler for every lane, active or not: a shift's amount is below the
+        /// width, a divisor is not 0 or a signed -1, or a float converts to an integer without saturating.
+        const IN_RANGE = 8;
+    }
+}
+
+impl Binary {
+    pub fn is_commutative(self) -> bool {
+        use Binary::*;
+        matches!(self, Add | Mul | SMulHi | UMulHi | And | Or | Xor | SMin | SMax | UMin | UMax | FAdd | FMul)
+    }
+}
+
+impl Op {
+    /// Whether this is one of the values that lie in no basic block.
+    pub fn is_constant(self) -> bool {
+        matches!(self, Op::Const(_) | Op::ConstVector(_) | Op::Undef)
+    }
+
+    /// Whether it can run anywhere, any number of times, and gives a thread the same result for the same operands.
+    pub fn is_pure(self) -> bool {
+        use Op::*;
+        self.is_constant()
+            || matches!(self, Unary(_) | Binary(_) | Compare(_) | Convert(_) | Fma | Select | PtrAdd | InSpace(_))
+            || matches!(self, Special(_) | Param { .. } | GlobalAddr(_) | FuncAddr(_))
+            || matches!(self, Splat | Extract | Permute | MaskToBits | BitsToMask)
+    }
+
+    /// Whether the thread may have to wait for others here.
+    pub fn is_collective(self) -> bool {
+        matches!(self, Op::Barrier | Op::BarrierCount | Op::Warp(_))
+    }
+
+    /// The access of an instruction whose first operand is the address of its elements.
+    pub fn access(self) -> Option<Access> {
+        match self {
+            Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) | Op::CompareSwap(access) => Some(access),
+            Op::MaskedLoad(access) | Op::MaskedStore(access) => Some(access),
+            Op::Gather { access, .. } | Op::Scatter { access, .. } => Some(access),
+            _ => None,
+        }
+    }
+
+    /// Whether it only reads memory, and may be dropped if its result is unused.
+    pub fn is_plain_load(self) -> bool {
+        matches!(self, Op::Load(access) | Op::MaskedLoad(access) | Op::Gather { access, .. } if access.order <= Order::Plain)
+    }
+}

@@ -1,0 +1,11 @@
+//! An ahead-of-time compiler that runs CUDA kernels on CPUs.
+
+#[doc(hidden)]
+pub mod analysis;
+mod error;
+#[doc(hidden)]
+pub mod ir;
+#[doc(hidden)]
+pub mod options;
+
+pub use error::{Error, Result};

@@ -1,0 +1,33 @@
+//! What can be chosen about the compilation of device code.
+
+/// The widest vector registers that code may use.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Simd {
+    Off,
+    Bits128,
+    Bits256,
+    Bits512,
+}
+
+#[derive(Clone, Default, Debug)]
+pub struct Options {
+    /// `--target`; this machine if absent.
+    pub target: Option<String>,
+    /// `--cpu`; this machine if absent and the target is this machine's.
+    pub cpu: Option<String>,
+    /// `--simd`; the best that the CPU has if absent.
+    pub simd: Option<Simd>,
+    /// `--check`
+    pub check: bool,
+    /// Write DWARF line tables.
+    pub line_tables: bool,
+    /// Schedule every kernel's threads at run time, even where that could be done at compile time.
+    pub general_scheduler: bool,
+    /// `--print-after`: the passes after which the IR is printed.
+    pub print_after: Vec<String>,
+    /// Run the verifier after every pass.
+    pub verify: bool,
+    /// Export the object's descriptor under this name, for host code that we compiled to register. Without it, each
+    /// kernel's descriptor is exported instead.
+    pub module_symbol: Option<String>,
+}

@@ -1,0 +1,265 @@
+//! The contract between compiled objects and the runtime.
+//!
+//! Objects outlive the compiler that made them, so everything here is append-only: fields, flags and enumerators are
+//! never removed, reordered or given a new meaning. Each table states the size of its entries, and the runtime reads
+//! no field past that size. Every function that an object imports from the runtime starts with [`IMPORT_PREFIX`].
+
+use std::ffi::c_char;
+
+/// The first eight bytes of a [`Module`].
+pub const MAGIC: u64 = u64::from_le_bytes(*b"kcc\0obj\0");
+/// Rises when a field is appended. The runtime refuses objects that are newer than itself.
+pub const VERSION: u32 = 1;
+/// Carries the ABI's major version.
+pub const IMPORT_PREFIX: &str = "kcc1_";
+/// Followed by its mangled name, the exported symbol of a [`Kernel`].
+pub const KERNEL_PREFIX: &str = "kcc_kernel_";
+
+/// The most threads that a block can have.
+pub const MAX_THREADS: usize = 1024;
+/// The threads in a warp.
+pub const WARP_SIZE: usize = 32;
+
+/// The CPU features that an object's code needs, as bits of [`Module::cpu_features`].
+pub mod cpu {
+    /// The name of each bit from bit 0 up, as `is_x86_feature_detected!` and `is_aarch64_feature_detected!` spell it.
+    pub const NAMES: [&str; 17] = [
+        "sse3",
+        "ssse3",
+        "sse4.1",
+        "sse4.2",
+        "popcnt",
+        "cmpxchg16b",
+        "avx",
+        "avx2",
+        "fma",
+        "bmi1",
+        "bmi2",
+        "lzcnt",
+        "avx512f",
+        "avx512vl",
+        "avx512dq",
+        "avx512bw",
+        "lse",
+    ];
+}
+
+/// Describes one object. Its constructor passes it to `kcc1_register_module`, and its destructor to
+/// `kcc1_unregister_module`.
+#[repr(C)]
+pub struct Module {
+    pub magic: u64,
+    pub version: u32,
+    /// The size of this structure as compiled.
+    pub size: u32,
+    pub cpu_features: u64,
+    pub kernels: *const Kernel,
+    pub kernel_count: u32,
+    pub kernel_size: u32,
+    pub variables: *const Variable,
+    pub variable_count: u32,
+    pub variable_size: u32,
+    /// A set of [`module_flags`].
+    pub flags: u64,
+}
+
+/// Bits of [`Module::flags`].
+pub mod module_flags {
+    /// Compiled with `--check`.
+    pub const CHECKED: u64 = 1;
+}
+
+/// Runs `count` blocks in rising order from the linear index `first_block`, and returns an [`outcome`].
+///
+/// `frame` is aligned to [`FRAME_ALIGN`] and has [`Kernel::frame_size`] bytes. Only its header needs initializing.
+pub type Run = unsafe extern "C" fn(launch: *const Launch, frame: *mut Frame, first_block: u64, count: u64) -> u32;
+
+/// What [`Run`] returns. Unless it is `DONE`, [`Frame::block`] is the block that stopped and later ones have not run.
+pub mod outcome {
+    pub const DONE: u32 = 0;
+    /// The block waits for another. To go on, set [`Frame::resuming`](super::Frame) and run that one block again with
+    /// the same frame.
+    pub const YIELDED: u32 = 1;
+    /// [`Frame::trap`](super::Frame) says why.
+    pub const TRAPPED: u32 = 2;
+}
+
+/// Describes one kernel.
+#[repr(C)]
+pub struct Kernel {
+    pub module: *const Module,
+    /// The symbol in the device IR, which is also the name that CUDA host code registers.
+    pub name: *const c_char,
+    /// The demangled name, for messages.
+    pub display_name: *const c_char,
+    pub run: Run,
+    pub params: *const Param,
+    pub param_count: u32,
+    /// The size of the buffer that holds all parameters.
+    pub params_size: u32,
+    /// Mostly never touched: map it lazily.
+    pub frame_size: u64,
+    pub static_shared_size: u32,
+    /// From `__launch_bounds__`, or else [`MAX_THREADS`].
+    pub max_threads: u32,
+    /// Private memory for each thread.
+    pub private_size: u32,
+    /// A rough count of the instructions that one thread runs, or 0 if it has loops of unknown length.
+    pub cost: u32,
+}
+
+/// Where a parameter lies in [`Launch::params`].
+#[repr(C)]
+pub struct Param {
+    pub offset: u32,
+    pub size: u32,
+}
+
+/// A `__device__` or `__constant__` variable.
+#[repr(C)]
+pub struct Variable {
+    pub name: *const c_char,
+    pub address: *mut u8,
+    pub size: u64,
+}
+
+/// What all blocks of a launch share. No dimension is 0.
+#[repr(C)]
+pub struct Launch {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub dynamic_shared_size: u32,
+    pub reserved: u32,
+    /// Aligned to [`PARAMS_ALIGN`], and readable up to the next multiple of it.
+    pub params: *const u8,
+}
+
+pub const PARAMS_ALIGN: usize = 128;
+pub const FRAME_ALIGN: usize = 4096;
+/// Where shared memory starts in a frame: static, then dynamic.
+pub const SHARED_OFFSET: usize = 1024;
+/// The room for static and dynamic shared memory together. The rest of the frame follows it.
+pub const SHARED_CAPACITY: usize = 256 << 10;
+
+/// The header of a block's frame. The bytes after it, up to [`SHARED_OFFSET`], are reserved.
+#[repr(C)]
+pub struct Frame {
+    /// Set by the runtime.
+    pub launch: *const Launch,
+    /// Set by the runtime, for its own use in the functions that kernels call.
+    pub runtime: *mut u8,
+    /// Set by the runtime to 0, or to 1 to go on with a block that yielded. The kernel clears it.
+    pub resuming: u32,
+    /// Set by the runtime to 0. A [`trap`] code once the block has failed.
+    pub trap: u32,
+    /// `blockIdx` of the running block.
+    pub block: [u32; 3],
+    /// `threadIdx` of the thread that calls. Set before each call of a function that is not pure.
+    pub thread: [u32; 3],
+    /// Where dynamic shared memory starts, for device functions that are not inlined.
+    pub dynamic_shared: *mut u8,
+}
+
+/// Values of [`Frame::trap`].
+pub mod trap {
+    /// `__trap()`, or code that was declared unreachable.
+    pub const TRAP: u32 = 1;
+    pub const ASSERT: u32 = 2;
+    /// Threads wait for each other, and none can run.
+    pub const DEADLOCK: u32 = 3;
+    /// A thread's stack of suspended calls is full.
+    pub const STACK_OVERFLOW: u32 = 4;
+}
+
+/// The state of a block whose threads are scheduled at run time. It lies in the frame.
+///
+/// The kernel calls `kcc1_schedule_start(frame, schedule, points, point_count)` once for each block, which puts all
+/// threads at point 0. Then it repeats `kcc1_schedule_next(frame, schedule)`, which returns one of [`next`] or the
+/// index of a [`ResumePoint`]. It runs that point's region for the threads in `spans`, and each of those threads
+/// leaves its next point, or [`EXITED`], in `resume`, with what that point's [`wait`] needs. The arrays are indexed by
+/// the thread's rank in the block, and have slack for vector accesses.
+#[repr(C)]
+pub struct Schedule {
+    pub resume: [u32; SLOTS],
+    /// The mask of a warp operation.
+    pub members: [u32; SLOTS],
+    /// What the thread contributes.
+    pub value: [u32; SLOTS],
+    /// A second operand.
+    pub operand: [u32; SLOTS],
+    /// What the thread gets back, written by the runtime.
+    pub result: [u32; SLOTS],
+    pub spans: [Span; MAX_THREADS],
+    pub span_count: u32,
+    /// The runtime's own. Not initialized before `kcc1_schedule_start`.
+    pub private: [u64; 2048],
+}
+
+/// The length of an array that has an entry for each thread.
+pub const SLOTS: usize = MAX_THREADS + 48;
+/// In [`Schedule::resume`], a thread that has returned.
+pub const EXITED: u32 = u32::MAX;
+
+/// Results of `kcc1_schedule_next` other than a resume point. Each is `FIRST` plus the matching [`outcome`].
+pub mod next {
+    pub const FIRST: u32 = 0xffff_ff00;
+    pub const DONE: u32 = FIRST + super::outcome::DONE;
+    pub const YIELDED: u32 = FIRST + super::outcome::YIELDED;
+    pub const TRAPPED: u32 = FIRST + super::outcome::TRAPPED;
+}
+
+/// Up to 32 consecutive threads in one warp and one row of the block.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Span {
+    /// Bit `i` is set if the thread `i` places after the first is to run. Never 0.
+    pub threads: u32,
+    /// The first thread's rank in the block.
+    pub rank: u32,
+    /// The first thread's `threadIdx`.
+    pub index: [u32; 3],
+}
+
+/// A place where threads wait. Points are numbered in program order, and the lowest that can run in a warp goes
+/// first, so that threads which parted meet again.
+#[repr(C)]
+pub struct ResumePoint {
+    /// One of [`wait`].
+    pub wait: u32,
+    pub reserved: u32,
+    /// `file:line`, for reports.
+    pub place: *const c_char,
+}
+
+/// When a thread may leave a [`ResumePoint`], and what it then finds in [`Schedule::result`].
+pub mod wait {
+    /// At once: the start, a join of paths, or a step of lock-step code.
+    pub const READY: u32 = 0;
+    /// At once, with the mask of the warp's threads that resume with it.
+    pub const ACTIVE_MASK: u32 = 1;
+    /// After the other threads have had a turn. If only such threads can run, the block yields first.
+    pub const POLL: u32 = 2;
+    /// When every thread that has not exited is at some barrier.
+    pub const BARRIER: u32 = 3;
+    /// Likewise, with the number of threads whose `value` is not 0.
+    pub const BARRIER_COUNT: u32 = 4;
+    /// This and all later ones: when the live threads in `members` wait with the same mask for the same operation, at
+    /// any point. A thread counts as its own member.
+    pub const WARP_SYNC: u32 = 5;
+    /// The `value` of the lane in `operand`, or the thread's own if that lane takes no part.
+    pub const SHUFFLE: u32 = 6;
+    /// The mask of the members whose `value` is not 0.
+    pub const BALLOT: u32 = 7;
+    /// The mask of the members that have the same `value`.
+    pub const MATCH: u32 = 8;
+    /// This and the next six: the members' `value`s, combined.
+    pub const REDUCE_ADD: u32 = 9;
+    pub const REDUCE_SMIN: u32 = 10;
+    pub const REDUCE_SMAX: u32 = 11;
+    pub const REDUCE_UMIN: u32 = 12;
+    pub const REDUCE_UMAX: u32 = 13;
+    pub const REDUCE_AND: u32 = 14;
+    pub const REDUCE_OR: u32 = 15;
+    /// The exclusive or of the members' `value`s.
+    pub const REDUCE_XOR: u32 = 16;
+}

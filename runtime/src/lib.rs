@@ -1,0 +1,4 @@
+//! Launches kernels compiled by kcc.
+
+#[doc(hidden)]
+pub mod abi;
