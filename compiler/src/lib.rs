@@ -4,6 +4,8 @@
 pub mod analysis;
 mod error;
 #[doc(hidden)]
+pub mod front;
+#[doc(hidden)]
 pub mod ir;
 #[doc(hidden)]
 pub mod options;
