@@ -4,10 +4,15 @@
 //! explicit thread loops, vectors and masks.
 
 mod builder;
+pub mod eval;
 mod function;
 mod module;
+mod names;
 mod op;
+pub mod parse;
+pub mod print;
 mod types;
+pub mod verify;
 
 pub use builder::Builder;
 pub use function::*;
