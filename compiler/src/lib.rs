@@ -9,5 +9,7 @@ pub mod front;
 pub mod ir;
 #[doc(hidden)]
 pub mod options;
+#[doc(hidden)]
+pub mod target;
 
 pub use error::{Error, Result};
