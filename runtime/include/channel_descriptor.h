@@ -1,0 +1,48 @@
+/* cudaCreateChannelDesc<T>(): the channel format of a C++ type. */
+#ifndef __CHANNEL_DESCRIPTOR_H__
+#define __CHANNEL_DESCRIPTOR_H__
+
+#include "cuda_runtime_api.h"
+
+#ifdef __cplusplus
+
+inline cudaChannelFormatDesc __kcc_channels(int count, int bits, cudaChannelFormatKind kind) {
+    cudaChannelFormatDesc format = {bits, count > 1 ? bits : 0, count > 2 ? bits : 0, count > 3 ? bits : 0, kind};
+    return format;
+}
+
+template <class T> inline cudaChannelFormatDesc cudaCreateChannelDesc() {
+    return __kcc_channels(0, 0, cudaChannelFormatKindNone);
+}
+
+#define __KCC_CHANNELS(V, T, kind)                                                                \
+    template <> inline cudaChannelFormatDesc cudaCreateChannelDesc<V>() {                         \
+        return __kcc_channels(sizeof(V) / sizeof(T), 8 * sizeof(T), cudaChannelFormatKind##kind); \
+    }
+#define __KCC_CHANNEL_FAMILY(name, T, kind) \
+    __KCC_CHANNELS(T, T, kind)              \
+    __KCC_CHANNELS(name##1, T, kind)        \
+    __KCC_CHANNELS(name##2, T, kind)        \
+    __KCC_CHANNELS(name##4, T, kind)
+__KCC_CHANNEL_FAMILY(char, signed char, Signed)
+__KCC_CHANNEL_FAMILY(uchar, unsigned char, Unsigned)
+__KCC_CHANNEL_FAMILY(short, short, Signed)
+__KCC_CHANNEL_FAMILY(ushort, unsigned short, Unsigned)
+__KCC_CHANNEL_FAMILY(int, int, Signed)
+__KCC_CHANNEL_FAMILY(uint, unsigned int, Unsigned)
+__KCC_CHANNEL_FAMILY(float, float, Float)
+#ifdef __CHAR_UNSIGNED__
+__KCC_CHANNELS(char, char, Unsigned)
+#else
+__KCC_CHANNELS(char, char, Signed)
+#endif
+#undef __KCC_CHANNEL_FAMILY
+#undef __KCC_CHANNELS
+
+inline cudaChannelFormatDesc cudaCreateChannelDescHalf() { return __kcc_channels(1, 16, cudaChannelFormatKindFloat); }
+inline cudaChannelFormatDesc cudaCreateChannelDescHalf1() { return __kcc_channels(1, 16, cudaChannelFormatKindFloat); }
+inline cudaChannelFormatDesc cudaCreateChannelDescHalf2() { return __kcc_channels(2, 16, cudaChannelFormatKindFloat); }
+inline cudaChannelFormatDesc cudaCreateChannelDescHalf4() { return __kcc_channels(4, 16, cudaChannelFormatKindFloat); }
+
+#endif
+#endif

@@ -1,0 +1,52 @@
+/* CUDA's declaration specifiers. Outside CUDA sources most of them mean nothing. */
+#ifndef __HOST_DEFINES_H__
+#define __HOST_DEFINES_H__
+
+#ifdef __CUDA__
+#define __location__(space) __attribute__((space))
+#else
+#define __location__(space)
+#endif
+
+#ifndef __host__
+#define __host__ __location__(host)
+#endif
+#ifndef __device__
+#define __device__ __location__(device)
+#endif
+#ifndef __global__
+#define __global__ __location__(global)
+#endif
+#ifndef __shared__
+#define __shared__ __location__(shared)
+#endif
+#ifndef __constant__
+#define __constant__ __location__(constant)
+#endif
+#ifndef __managed__
+#define __managed__ __location__(device)
+#endif
+#ifndef __launch_bounds__
+#define __launch_bounds__(...) __location__(launch_bounds(__VA_ARGS__))
+#endif
+#ifndef __forceinline__
+#define __forceinline__ __inline__ __attribute__((always_inline))
+#endif
+#ifndef __align__
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#endif
+
+#define __builtin_align__(bytes) __align__(bytes)
+#define __device_builtin__
+#define __cudart_builtin__
+#define CUDARTAPI
+#define CUDART_CB
+
+/* A parameter that C++ callers may leave out. */
+#ifdef __cplusplus
+#define __KCC_DEFAULT(value) = value
+#else
+#define __KCC_DEFAULT(value)
+#endif
+
+#endif
