@@ -8,6 +8,8 @@ pub mod front;
 #[doc(hidden)]
 pub mod ir;
 #[doc(hidden)]
+pub mod library;
+#[doc(hidden)]
 pub mod options;
 #[doc(hidden)]
 pub mod target;

@@ -1,0 +1,73 @@
+//! Integer and bit operations that take more than one instruction.
+
+use super::expr::Expr;
+use crate::ir::{Binary, Type, Unary};
+
+pub fn min<'a>(x: Expr<'a>, y: Expr<'a>, signed: bool) -> Expr<'a> {
+    x.binary(if signed { Binary::SMin } else { Binary::UMin }, y)
+}
+
+pub fn max<'a>(x: Expr<'a>, y: Expr<'a>, signed: bool) -> Expr<'a> {
+    x.binary(if signed { Binary::SMax } else { Binary::UMax }, y)
+}
+
+pub fn mul_high<'a>(x: Expr<'a>, y: Expr<'a>, signed: bool) -> Expr<'a> {
+    x.binary(if signed { Binary::SMulHi } else { Binary::UMulHi }, y)
+}
+
+/// The low 32 bits of the product of the low 24 bits of each.
+pub fn mul24<'a>(x: Expr<'a>, y: Expr<'a>, signed: bool) -> Expr<'a> {
+    x.field(0, 24, signed) * y.field(0, 24, signed)
+}
+
+pub fn distance<'a>(x: Expr<'a>, y: Expr<'a>, signed: bool) -> Expr<'a> {
+    max(x, y, signed) - min(x, y, signed)
+}
+
+/// Half the sum, which may itself overflow.
+pub fn average<'a>(x: Expr<'a>, y: Expr<'a>, signed: bool, round_up: bool) -> Expr<'a> {
+    let half_difference = if signed { (x ^ y).sar(1) } else { (x ^ y) >> 1 };
+    if round_up { (x | y) - half_difference } else { (x & y) + half_difference }
+}
+
+/// The position of the lowest set bit, counted from 1, or 0.
+pub fn first_set(x: Expr) -> Expr {
+    (x.unary(Unary::TrailingZeros).to(Type::I32) + 1).unless(x.eq(0), 0)
+}
+
+/// The position of the highest bit that is not a sign bit, or -1.
+pub fn highest_bit(x: Expr, signed: bool) -> Expr {
+    let x = if signed { x ^ x.sar(x.width() - 1) } else { x };
+    (x.width() - 1) - x.unary(Unary::LeadingZeros).to(Type::I32)
+}
+
+/// An `i64` from two `i32`s.
+pub fn join<'a>(low: Expr<'a>, high: Expr<'a>) -> Expr<'a> {
+    (high.to(Type::I64) << 32) | low.to(Type::I64)
+}
+
+/// Each of the four low nibbles of `selector` picks one of the eight bytes. Its top bit asks for that byte's sign.
+pub fn permute_bytes<'a>(low: Expr<'a>, high: Expr<'a>, selector: Expr<'a>) -> Expr<'a> {
+    (0..4).fold(low.like(0), |result, index| {
+        let nibble = selector >> (4 * index);
+        let byte = (nibble & 4).eq(0).select(low, high) >> ((nibble & 3) << 3);
+        let byte = (nibble & 8).eq(0).select(byte, byte.field(7, 1, true));
+        result | ((byte & 0xff) << (8 * index))
+    })
+}
+
+/// `count` ones from position `from` up, as far as they fit.
+pub fn bit_mask<'a>(from: Expr<'a>, count: Expr<'a>) -> Expr<'a> {
+    !(from.like(-1) << count) << from
+}
+
+/// The position of the `offset`-th set bit of `mask`, going up or down from position `base`, or -1.
+pub fn nth_set<'a>(mask: Expr<'a>, base: Expr<'a>, offset: Expr<'a>) -> Expr<'a> {
+    mask.code.call("fns", Type::I32, &[mask, base, offset])
+}
+
+/// `sum` plus the products of the `count` elements of `x` with as many low bytes of `y`.
+pub fn dot_product<'a>(x: Expr<'a>, y: Expr<'a>, sum: Expr<'a>, count: i64, signed: [bool; 2]) -> Expr<'a> {
+    let width = 32 / count;
+    (0..count).fold(sum, |sum, index| sum + x.field(index * width, width, signed[0]) * y.field(index * 8, 8, signed[1]))
+}
