@@ -10,6 +10,8 @@ pub mod ir;
 #[doc(hidden)]
 pub mod library;
 #[doc(hidden)]
+pub mod opt;
+#[doc(hidden)]
 pub mod options;
 #[doc(hidden)]
 pub mod target;

@@ -121,6 +121,28 @@ impl Dominators {
         &self.children[block]
     }
 
+    /// The index of `block` in [`Dominators::preorder`].
+    pub fn preorder_number(&self, block: Block) -> u32 {
+        self.span[block].0
+    }
+
+    /// Each basic block, followed by all that it dominates. As in reverse postorder, only back edges lead backward.
+    pub fn preorder(&self, cfg: &Cfg) -> Vec<Block> {
+        let mut order = cfg.order.clone();
+        for &block in &cfg.order {
+            order[self.preorder_number(block) as usize] = block;
+        }
+        order
+    }
+
+    /// The nearest basic block that dominates both.
+    pub fn common(&self, mut a: Block, b: Block) -> Block {
+        while !self.dominates(a, b) {
+            a = self.parent(a).expect("the entry dominates all");
+        }
+        a
+    }
+
     /// A basic block dominates itself. Both must be reachable.
     pub fn dominates(&self, a: Block, b: Block) -> bool {
         (self.span[a].0..self.span[a].1).contains(&self.span[b].0)

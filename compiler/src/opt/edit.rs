@@ -1,0 +1,131 @@
+//! Edits that several passes make.
+
+use crate::ir::{Args, Block, Edge, Function, Inst, Terminator, Value};
+use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
+
+/// Values that stand for others.
+#[derive(Default)]
+pub struct Replacements {
+    by: SecondaryMap<Value, PackedOption<Value>>,
+    any: bool,
+}
+
+impl Replacements {
+    pub fn insert(&mut self, old: Value, new: Value) {
+        let new = self.resolve(new);
+        if old != new {
+            self.by[old] = new.into();
+            self.any = true;
+        }
+    }
+
+    /// The end of the chain of replacements from `value`.
+    pub fn resolve(&mut self, mut value: Value) -> Value {
+        while let Some(next) = self.by[value].expand() {
+            let Some(after) = self.by[next].expand() else { return next };
+            self.by[value] = after.into();
+            value = after;
+        }
+        value
+    }
+
+    pub fn apply(mut self, func: &mut Function) {
+        if self.any {
+            for block in func.reverse_postorder() {
+                func.map_uses_in(block, |value| self.resolve(value));
+            }
+        }
+    }
+}
+
+/// What the values and basic blocks of some code have become in a copy of it. Others stay what they are.
+#[derive(Default)]
+pub struct Renaming {
+    pub values: SecondaryMap<Value, PackedOption<Value>>,
+    pub blocks: SecondaryMap<Block, PackedOption<Block>>,
+}
+
+impl Renaming {
+    pub fn value(&self, value: Value) -> Value {
+        self.values[value].expand().unwrap_or(value)
+    }
+
+    pub fn terminator(&self, mut terminator: Terminator) -> Terminator {
+        terminator.map_uses(|value| self.value(value));
+        for edge in terminator.edges_mut() {
+            edge.to = self.blocks[edge.to].expand().unwrap_or(edge.to);
+        }
+        terminator
+    }
+
+    /// Adds `inst`, which `original` named, to `block`.
+    pub fn append(&mut self, func: &mut Function, block: Block, original: Value, mut inst: Inst) {
+        inst.args.iter_mut().for_each(|arg| *arg = self.value(*arg));
+        let copy = func.values.push(inst);
+        func[block].insts.push(copy);
+        self.values[original] = copy.into();
+    }
+}
+
+/// Copies all that the entry of `from` reaches into `into`. Gives the new basic blocks, in reverse postorder.
+/// The first is `entry`, whose parameters must match.
+pub fn copy_body(from: &Function, into: &mut Function, entry: Block) -> Vec<Block> {
+    let order = from.reverse_postorder();
+    let mut renaming = Renaming::default();
+    renaming.values.resize(from.values.len());
+    let copies: Vec<_> = std::iter::once(entry).chain(order[1..].iter().map(|_| into.add_block())).collect();
+    for (&block, &copy) in order.iter().zip(&copies) {
+        renaming.blocks[block] = copy.into();
+    }
+    let import = |renaming: &mut Renaming, into: &mut Function, value: Value| {
+        if renaming.values[value].is_none() {
+            renaming.values[value] = into.import_constant(from, value).into();
+        }
+    };
+    for (&block, &copy) in order.iter().zip(&copies) {
+        into[copy].cold = from[block].cold;
+        for (index, &param) in from[block].params.iter().enumerate() {
+            let new = if copy == entry { into[entry].params[index] } else { into.add_param(copy, from.ty(param)) };
+            renaming.values[param] = new.into();
+        }
+        for &inst in &from[block].insts {
+            from[inst].args.iter().for_each(|&arg| import(&mut renaming, into, arg));
+            renaming.append(into, copy, inst, from[inst].clone());
+        }
+        from[block].terminator.uses().for_each(|value| import(&mut renaming, into, value));
+        into[copy].terminator = renaming.terminator(from[block].terminator.clone());
+    }
+    copies
+}
+
+/// Renumbers values and basic blocks in order and frees the dead ones, so that later passes' tables are small.
+pub fn compact(func: &mut Function) {
+    let types: Vec<_> = func.params().iter().map(|&param| func.ty(param)).collect();
+    let mut fresh = Function::new(&types);
+    let entry = fresh.entry;
+    copy_body(func, &mut fresh, entry);
+    *func = fresh;
+}
+
+/// Leads some of the edges to `target` through one new basic block.
+pub fn funnel(func: &mut Function, edges: &[(Block, usize)], target: Block) -> Block {
+    if let [(from, index)] = *edges {
+        let middle = func.split_edge(from, index);
+        func[middle].cold = func[from].cold || func[target].cold;
+        return middle;
+    }
+    let middle = func.add_block();
+    let args: Args =
+        func[target].params.clone().into_iter().map(|param| func.add_param(middle, func.ty(param))).collect();
+    func[middle].terminator = Terminator::Jump(Edge { to: target, args });
+    func[middle].cold = func[target].cold;
+    for &(from, index) in edges {
+        func[from].terminator.edges_mut()[index].to = middle;
+    }
+    middle
+}
+
+/// The number of instructions and terminators.
+pub fn size(func: &Function, blocks: &[Block]) -> usize {
+    blocks.iter().map(|&block| func[block].insts.len() + 1).sum()
+}
