@@ -348,6 +348,12 @@ impl<'a> Expr<'a> {
         let terms = coefficients.iter().rev().map(|&coefficient| self.like(coefficient));
         terms.reduce(|sum, term| sum.mul_add(self, term)).unwrap_or_else(|| self.like(0.0))
     }
+
+    /// `x + x^3 P(x^2)`. It keeps the sign of -0 if `P(0)` is positive.
+    pub fn odd_polynomial(self, coefficients: &[f64]) -> Expr<'a> {
+        let square = self * self;
+        square.polynomial(coefficients).mul_add(square * self, self)
+    }
 }
 
 macro_rules! operators {

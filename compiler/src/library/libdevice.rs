@@ -3,7 +3,7 @@
 use super::convert::{self, Narrow};
 use super::expr::{Code, Expr};
 use super::rounding::{self, Rounding};
-use super::{float, integer, packed};
+use super::{exponential, float, integer, logarithm, packed, trigonometric};
 use crate::ir::{Binary, Type, Unary};
 
 const I32: Type = Type::I32;
@@ -120,6 +120,11 @@ fn math<'a>(code: &'a Code<'a>, name: &str, ty: Type) -> Option<Expr<'a>> {
         second.store_to(pointer());
         first
     };
+    let both_by_pointer = |first: fn(Expr) -> Expr, second: fn(Expr) -> Expr| {
+        let x = arg();
+        first(x).store_to(pointer());
+        second(x).store_to(pointer())
+    };
     let single = ty == F32;
     Some(match name {
         "fabs" => arg().abs(),
@@ -165,9 +170,40 @@ fn math<'a>(code: &'a Code<'a>, name: &str, ty: Type) -> Option<Expr<'a>> {
         "powi" => float::powi(arg(), int()),
         "cbrt" if single => float::cbrt(arg()),
 
-        "acos" | "acosh" | "asin" | "asinh" | "atan" | "atanh" | "cbrt" | "cosh" | "cospi" | "cyl_bessel_i0"
+        "exp" => exponential::exp(arg()),
+        "exp2" => exponential::exp2(arg()),
+        "exp10" | "fast_exp10" if single => exponential::exp10f(arg()),
+        "expm1" if single => exponential::expm1f(arg()),
+        "fast_exp" if single => exponential::fast_exp(arg()),
+        "tanh" | "fast_tanh" if single => exponential::tanhf(arg()),
+        "erf" if single => exponential::erff(arg()),
+        "log" if !single => logarithm::log(arg()),
+        "log" | "fast_log" if single => logarithm::logf(arg()),
+        "log2" | "fast_log2" if single => logarithm::log2f(arg()),
+        "log10" | "fast_log10" if single => logarithm::log10f(arg()),
+        "log1p" if single => logarithm::log1pf(arg()),
+        "pow" => logarithm::pow(arg(), arg()),
+        "fast_pow" if single => exponential::exp2(logarithm::log2f(arg()) * arg()),
+
+        "sin" => trigonometric::sin(arg()),
+        "cos" => trigonometric::cos(arg()),
+        "sincos" => both_by_pointer(trigonometric::sin, trigonometric::cos),
+        "tan" if single => trigonometric::tanf(arg()),
+        "sinpi" => trigonometric::sinpi(arg()),
+        "cospi" => trigonometric::cospi(arg()),
+        "sincospi" => both_by_pointer(trigonometric::sinpi, trigonometric::cospi),
+        "fast_sin" if single => trigonometric::fast_sin(arg()),
+        "fast_cos" if single => trigonometric::fast_cos(arg()),
+        "fast_sincos" if single => both_by_pointer(trigonometric::fast_sin, trigonometric::fast_cos),
+        "fast_tan" if single => trigonometric::fast_tan(arg()),
+        "asin" if single => trigonometric::asinf(arg()),
+        "acos" if single => trigonometric::acosf(arg()),
+        "atan" if single => trigonometric::atanf(arg()),
+        "atan2" if single => trigonometric::atan2f(arg(), arg()),
+
+        "acos" | "acosh" | "asin" | "asinh" | "atan" | "atanh" | "cbrt" | "cosh" | "cyl_bessel_i0"
         | "cyl_bessel_i1" | "erf" | "erfc" | "erfcinv" | "erfcx" | "erfinv" | "exp10" | "expm1" | "j0" | "j1"
-        | "lgamma" | "log10" | "log1p" | "log2" | "normcdf" | "normcdfinv" | "rcbrt" | "sinh" | "sinpi" | "tan"
+        | "lgamma" | "log10" | "log1p" | "log2" | "normcdf" | "normcdfinv" | "rcbrt" | "sinh" | "tan"
         | "tanh" | "tgamma" | "y0" | "y1" => float::in_runtime(name, &[arg()]),
         "atan2" | "remainder" => float::in_runtime(name, &[arg(), arg()]),
         "jn" | "yn" => float::in_runtime(name, &[int(), arg()]),

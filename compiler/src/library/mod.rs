@@ -3,12 +3,18 @@
 //! Exact operations and the common elementary functions are straight scalar code, which is inlined and vectorized like
 //! the user's own, so a result never depends on the lane count. The rest call the runtime's `math` module.
 
+mod coefficients;
 pub(crate) mod convert;
+mod exponential;
+pub(crate) mod instruction;
+mod intrinsics;
+mod logarithm;
+mod trigonometric;
 pub(crate) mod expr;
-pub(crate) mod float;
+mod float;
 pub(crate) mod integer;
 mod libdevice;
-pub(crate) mod packed;
+mod packed;
 pub(crate) mod rounding;
 
 use crate::ir::{Builder, FuncId, Function, Module, Type};
@@ -37,6 +43,8 @@ pub fn define(module: &mut Module, name: &str) -> Option<FuncId> {
 fn build<'a>(code: &'a Code<'a>, name: &str) -> Option<Expr<'a>> {
     if let Some(name) = name.strip_prefix("__nv_") {
         libdevice::build(code, name)
+    } else if let Some(name) = name.strip_prefix("llvm.nvvm.") {
+        intrinsics::build(code, name)
     } else {
         helper(code, name.strip_prefix("__kcc_")?)
     }

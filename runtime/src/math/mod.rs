@@ -62,7 +62,6 @@ exports! {
     cbrt(x: f64) -> f64 = libm::cbrt;
     cos(x: f64) -> f64 = libm::cos;
     cosh(x: f64) -> f64 = pxfm::f_cosh;
-    cospi(x: f64) -> f64 = pxfm::f_cospi;
     cyl_bessel_i0(x: f64) -> f64 = pxfm::f_i0;
     cyl_bessel_i1(x: f64) -> f64 = pxfm::f_i1;
     erf(x: f64) -> f64 = libm::erf;
@@ -90,7 +89,6 @@ exports! {
     rnorm4d(x: f64, y: f64, z: f64, w: f64) -> f64 = special::rnorm4d;
     sin(x: f64) -> f64 = libm::sin;
     sinh(x: f64) -> f64 = libm::sinh;
-    sinpi(x: f64) -> f64 = pxfm::f_sinpi;
     tan(x: f64) -> f64 = libm::tan;
     tanh(x: f64) -> f64 = pxfm::f_tanh;
     tgamma(x: f64) -> f64 = libm::tgamma;
