@@ -203,8 +203,8 @@ fn math<'a>(code: &'a Code<'a>, name: &str, ty: Type) -> Option<Expr<'a>> {
 
         "acos" | "acosh" | "asin" | "asinh" | "atan" | "atanh" | "cbrt" | "cosh" | "cyl_bessel_i0"
         | "cyl_bessel_i1" | "erf" | "erfc" | "erfcinv" | "erfcx" | "erfinv" | "exp10" | "expm1" | "j0" | "j1"
-        | "lgamma" | "log10" | "log1p" | "log2" | "normcdf" | "normcdfinv" | "rcbrt" | "sinh" | "tan"
-        | "tanh" | "tgamma" | "y0" | "y1" => float::in_runtime(name, &[arg()]),
+        | "lgamma" | "log10" | "log1p" | "log2" | "normcdf" | "normcdfinv" | "rcbrt" | "sinh" | "tan" | "tanh"
+        | "tgamma" | "y0" | "y1" => float::in_runtime(name, &[arg()]),
         "atan2" | "remainder" => float::in_runtime(name, &[arg(), arg()]),
         "jn" | "yn" => float::in_runtime(name, &[int(), arg()]),
         _ => return None,

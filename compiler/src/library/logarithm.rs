@@ -17,7 +17,7 @@ fn split(x: Expr, start: f64) -> (Expr, Expr) {
     let shift = x.fraction_bits();
     let start = x.by_format(float_bits(start), start.to_bits() as i64);
     // Vectors of i64 have neither an arithmetic shift nor a conversion, so a double's exponent is kept positive.
-    let bias = x.by_format(0, 2048);
+    let bias = x.by_format(0i64, 2048);
     let offset = (bias << shift).wrapping_sub(start);
     let subnormal = (x * 2f64.powi(shift as i32)).bits() + (offset - (shift << shift));
     let distance = x.is_below_normal().select(subnormal, x.bits() + offset);

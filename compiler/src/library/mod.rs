@@ -6,16 +6,18 @@
 mod coefficients;
 pub(crate) mod convert;
 mod exponential;
-pub(crate) mod instruction;
-mod intrinsics;
-mod logarithm;
-mod trigonometric;
 pub(crate) mod expr;
 mod float;
+pub(crate) mod instruction;
 pub(crate) mod integer;
+mod intrinsics;
 mod libdevice;
+mod logarithm;
 mod packed;
 pub(crate) mod rounding;
+#[cfg(test)]
+mod tests;
+mod trigonometric;
 
 use crate::ir::{Builder, FuncId, Function, Module, Type};
 use convert::Narrow;

@@ -53,7 +53,7 @@ macro_rules! exports {
 // `libm` where it keeps within CUDA's bounds, and the correctly rounding `pxfm` elsewhere.
 exports! {
     acos(x: f64) -> f64 = libm::acos;
-    acosh(x: f64) -> f64 = libm::acosh;
+    acosh(x: f64) -> f64 = special::acosh;
     asin(x: f64) -> f64 = libm::asin;
     asinh(x: f64) -> f64 = libm::asinh;
     atan(x: f64) -> f64 = libm::atan;

@@ -2,6 +2,11 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, SQRT_2};
 
+/// `libm` gives a number for some negative arguments.
+pub fn acosh(x: f64) -> f64 {
+    if x < 1.0 { f64::NAN } else { libm::acosh(x) }
+}
+
 pub fn jn(order: i32, x: f64) -> f64 {
     if order < 0 { f64::NAN } else { libm::jn(order, x) }
 }
