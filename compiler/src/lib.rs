@@ -2,6 +2,8 @@
 
 #[doc(hidden)]
 pub mod analysis;
+#[doc(hidden)]
+pub mod back;
 mod error;
 #[doc(hidden)]
 pub mod front;

@@ -17,6 +17,8 @@ use std::collections::BTreeMap;
 /// Code reaches its variables by 32-bit offsets.
 const MOST_VARIABLE_BYTES: u64 = 7 << 28;
 const CACHE_LINE: u64 = 64;
+/// Keeps the symbol of a variable apart from that of its stand-in in host code.
+const VARIABLE_PREFIX: &str = "kcc_variable_";
 
 /// The symbols of what the kernels and the host's variables reach.
 #[derive(Default)]
@@ -170,7 +172,9 @@ impl Writer {
         }
         for (&id, &declared) in &context.symbols.globals {
             let symbol = product.data_symbol(declared);
-            product.object.symbol_mut(symbol).name = context.module.globals[id].name.replace('\0', "").into();
+            let ir::Global { name, host_visible, .. } = &context.module.globals[id];
+            let prefix = if *host_visible { VARIABLE_PREFIX } else { "" };
+            product.object.symbol_mut(symbol).name = format!("{prefix}{name}").replace('\0', "").into();
         }
         let descriptor = product.data_symbol(descriptor);
         product.object.symbol_mut(descriptor).name = "kcc_module".into();

@@ -116,7 +116,7 @@ impl VectorUnit for Portable {
                 let bits = cx.scalar(bits);
                 let bits = cx.ins().splat(I32X4, bits);
                 let test = |part| {
-                    let own = cx.constant(I32X4, (0..4).map(|lane| 1 << (32 * lane + 4 * part + lane)).sum());
+                    let own = cx.constant(I32X4, (0..4).map(|lane| 1u128 << (32 * lane + 4 * part + lane)).sum());
                     let found = cx.ins().band(bits, own);
                     cx.ins().icmp(IntCC::Equal, found, own)
                 };
@@ -215,7 +215,7 @@ impl Portable {
                 shuffle(cx, I32X4, products, ODD)
             }),
             Binary::CopySign => {
-                let signs = (1..=lanes_per_part(ty) as u32).map(|lane| 1 << (lane * ty.bits() - 1)).sum();
+                let signs = (1..=lanes_per_part(ty) as u32).map(|lane| 1u128 << (lane * ty.bits() - 1)).sum();
                 let signs = cx.constant(register_type(ty), signs);
                 self.map(cx, [a, b], |cx, [a, b]| cx.ins().bitselect(signs, b, a))
             }
