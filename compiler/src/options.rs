@@ -30,4 +30,6 @@ pub struct Options {
     /// Export the object's descriptor under this name, for host code that we compiled to register. Without it, each
     /// kernel's descriptor is exported instead.
     pub module_symbol: Option<String>,
+    /// Export each kernel's descriptor even though there is a `module_symbol`.
+    pub export_kernels: bool,
 }

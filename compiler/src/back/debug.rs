@@ -137,7 +137,9 @@ pub(super) fn write_line_tables(object: &mut Object, context: &Context, function
         }
         Result::Ok(())
     })?;
-    written.for_each(|id, section| sections.get(&id).map_or(Ok(()), |&to| section.copy_to(object, to, 1, functions, &sections)))
+    written.for_each(|id, section| {
+        sections.get(&id).map_or(Ok(()), |&to| section.copy_to(object, to, 1, functions, &sections))
+    })
 }
 
 #[derive(Clone)]
@@ -184,8 +186,12 @@ impl Section {
                 RelocationTarget::Section(id) => object.section_symbol(sections[&id]),
             };
             let kind = if relocation.eh_pe.is_some() { RelocationKind::Relative } else { RelocationKind::Absolute };
-            let flags = RelocationFlags::Generic { kind, encoding: RelocationEncoding::Generic, size: relocation.size * 8 };
-            object.add_relocation(to, Relocation { offset: relocation.offset as u64, symbol, addend: relocation.addend, flags })?;
+            let flags =
+                RelocationFlags::Generic { kind, encoding: RelocationEncoding::Generic, size: relocation.size * 8 };
+            object.add_relocation(
+                to,
+                Relocation { offset: relocation.offset as u64, symbol, addend: relocation.addend, flags },
+            )?;
         }
         Ok(())
     }

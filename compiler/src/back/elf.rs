@@ -64,12 +64,15 @@ impl Writer {
     fn declare_reached(&mut self, module: &Module) -> std::result::Result<Symbols, String> {
         let mut symbols = Symbols::default();
         let visible = module.globals.iter().filter(|(_, global)| global.host_visible).map(|(id, _)| Symbol::Global(id));
-        let mut work: Vec<_> = module.kernels.iter().map(|kernel| Symbol::Function(kernel.function)).chain(visible).collect();
+        let mut work: Vec<_> =
+            module.kernels.iter().map(|kernel| Symbol::Function(kernel.function)).chain(visible).collect();
         while let Some(symbol) = work.pop() {
             match symbol {
                 Symbol::Function(id) if !symbols.functions.contains_key(&id) => {
                     let function = &module.functions[id];
-                    symbols.functions.insert(id, self.declare_function(function.body.is_none().then_some(&function.name))?);
+                    symbols
+                        .functions
+                        .insert(id, self.declare_function(function.body.is_none().then_some(&function.name))?);
                     let ops = function.body.iter().flat_map(|body| body.insts().map(|inst| body[inst].op));
                     work.extend(ops.filter_map(|op| match op {
                         Op::Call(id) | Op::FuncAddr(id) => Some(Symbol::Function(id)),
@@ -77,7 +80,9 @@ impl Writer {
                         _ => None,
                     }));
                 }
-                Symbol::Global(id) if module.globals[id].space != Space::Shared && !symbols.globals.contains_key(&id) => {
+                Symbol::Global(id)
+                    if module.globals[id].space != Space::Shared && !symbols.globals.contains_key(&id) =>
+                {
                     let declared = self.object.declare_anonymous_data(!module.globals[id].read_only, false);
                     symbols.globals.insert(id, declared.map_err(|error| error.to_string())?);
                     work.extend(module.globals[id].relocations.iter().map(|relocation| relocation.target));
@@ -134,7 +139,8 @@ impl Writer {
     /// Defines a function that passes the descriptor to the runtime's `kcc1_{action}`.
     fn define_registration(&mut self, context: &Context, action: &str, descriptor: DataId) -> Result<linked::FuncId> {
         let import = self.declare_function(Some(&format!("{}{action}", abi::IMPORT_PREFIX))).map_err(failure)?;
-        let signature = |params: &[ir::Type]| context.signature(&ir::Signature { params: params.into(), result: ir::Type::VOID });
+        let signature =
+            |params: &[ir::Type]| context.signature(&ir::Signature { params: params.into(), result: ir::Type::VOID });
         let mut function = clif::Function::with_name_signature(clif::UserFuncName::default(), signature(&[]));
         let name = function_name(&mut function, import);
         let callee = lower::import(&mut function, name, signature(&[ir::Type::I64]), true);
@@ -180,9 +186,10 @@ impl Writer {
         product.object.symbol_mut(descriptor).name = "kcc_module".into();
         export_descriptors(&mut product.object, context.module, options, descriptor)?;
         // The priority puts these before the program's own constructors, and after its destructors.
-        for (id, name, kind) in
-            [(constructor, ".init_array.00100", elf::SHT_INIT_ARRAY), (destructor, ".fini_array.00100", elf::SHT_FINI_ARRAY)]
-        {
+        for (id, name, kind) in [
+            (constructor, ".init_array.00100", elf::SHT_INIT_ARRAY),
+            (destructor, ".fini_array.00100", elf::SHT_FINI_ARRAY),
+        ] {
             let symbol = product.function_symbol(id);
             add_function_array(&mut product.object, name, kind, symbol).map_err(failure)?;
         }
@@ -214,12 +221,14 @@ fn export_descriptors(object: &mut Object, module: &Module, options: &Options, d
         Ok(())
     };
     if let Some(name) = &options.module_symbol {
-        return export(name.clone(), 0, size_of::<abi::Module>(), elf::STB_GLOBAL, elf::STV_PROTECTED);
+        export(name.clone(), 0, size_of::<abi::Module>(), elf::STB_GLOBAL, elf::STV_PROTECTED)?;
+        if !options.export_kernels {
+            return Ok(());
+        }
     }
     module.kernels.iter().enumerate().try_for_each(|(index, kernel)| {
         let binding = if kernel.weak { elf::STB_WEAK } else { elf::STB_GLOBAL };
-        let name = format!("{}{}", abi::KERNEL_PREFIX, kernel.name);
-        export(name, descriptor::kernel_offset(index), size_of::<abi::Kernel>(), binding, elf::STV_DEFAULT)
+        export(kernel.symbol(), descriptor::kernel_offset(index), size_of::<abi::Kernel>(), binding, elf::STV_DEFAULT)
     })
 }
 
@@ -227,7 +236,8 @@ fn add_function_array(object: &mut Object, name: &str, kind: u32, symbol: Symbol
     let section = object.add_section(Vec::new(), name.into(), SectionKind::Elf(kind));
     object.section_mut(section).flags = SectionFlags::Elf { sh_flags: (elf::SHF_ALLOC | elf::SHF_WRITE).into() };
     let offset = object.append_section_data(section, &[0; 8], 8);
-    let flags = RelocationFlags::Generic { kind: RelocationKind::Absolute, encoding: RelocationEncoding::Generic, size: 64 };
+    let flags =
+        RelocationFlags::Generic { kind: RelocationKind::Absolute, encoding: RelocationEncoding::Generic, size: 64 };
     object.add_relocation(section, write::Relocation { offset, symbol, addend: 0, flags })
 }
 
@@ -251,6 +261,7 @@ pub(super) fn function_name(into: &mut clif::Function, id: linked::FuncId) -> cl
 }
 
 pub(super) fn import_data(into: &mut clif::Function, id: DataId) -> clif::GlobalValue {
-    let name = clif::ExternalName::user(into.declare_imported_user_function(clif::UserExternalName::new(1, id.as_u32())));
+    let name =
+        clif::ExternalName::user(into.declare_imported_user_function(clif::UserExternalName::new(1, id.as_u32())));
     into.create_global_value(clif::GlobalValueData::Symbol { name, offset: 0.into(), colocated: true, tls: false })
 }

@@ -114,7 +114,11 @@ impl Context<'_> {
         let located = buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default());
         let code = Code {
             bytes: buffer.data().to_vec(),
-            relocations: buffer.relocs().iter().map(|at| ModuleReloc::from_mach_reloc(at, &context.func, unused)).collect(),
+            relocations: buffer
+                .relocs()
+                .iter()
+                .map(|at| ModuleReloc::from_mach_reloc(at, &context.func, unused))
+                .collect(),
             lines: located.map(|range| (range.start, Loc(range.loc.bits()))).collect(),
             unwind: buffer.unwind_info.to_vec(),
             realignment: None,

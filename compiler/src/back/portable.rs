@@ -127,7 +127,8 @@ impl VectorUnit for Portable {
                 (0..part_count(ty)).map(|part| load(cx, access, ty, address.plus(part * step))).collect()
             }
             (Op::Store(access), &[address, stored]) => {
-                let (address, step) = (cx.address(address), lanes_per_part(func.ty(stored)) * usize::from(access.bytes));
+                let (address, step) =
+                    (cx.address(address), lanes_per_part(func.ty(stored)) * usize::from(access.bytes));
                 for (index, part) in self.get(cx, stored).into_iter().enumerate() {
                     store(cx, access, address.plus(index * step), part);
                 }
@@ -339,12 +340,16 @@ impl Portable {
         let gather = |part: usize| {
             let lane = |at: usize| cx.func.const_lane(lanes, 4 * part + at).unwrap_or(0) as usize % (4 * sources.len());
             let wanted: [usize; 4] = std::array::from_fn(lane);
-            let mut others: Vec<_> = wanted.iter().map(|lane| lane / 4).filter(|&source| source != wanted[0] / 4).collect();
+            let mut others: Vec<_> =
+                wanted.iter().map(|lane| lane / 4).filter(|&source| source != wanted[0] / 4).collect();
             others.sort_unstable();
             others.dedup();
             let (mut result, mut kept) = (sources[wanted[0] / 4], wanted.map(|lane| lane as u8 % 4));
             for source in others {
-                let picks = std::array::from_fn(|at| if wanted[at] / 4 == source { 4 + wanted[at] as u8 % 4 } else { kept[at] });
+                let picks =
+                    std::array::from_fn(
+                        |at| if wanted[at] / 4 == source { 4 + wanted[at] as u8 % 4 } else { kept[at] },
+                    );
                 (result, kept) = (shuffle(cx, I32X4, [result, sources[source]], picks), [0, 1, 2, 3]);
             }
             if kept == [0, 1, 2, 3] { result } else { shuffle(cx, I32X4, [result; 2], kept) }

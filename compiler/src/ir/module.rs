@@ -106,6 +106,17 @@ pub struct Kernel {
     pub resources: Resources,
 }
 
+impl Kernel {
+    /// The symbol of its descriptor. C can spell it: other bytes than those of identifiers are written as `_XX`.
+    pub fn symbol(&self) -> String {
+        let spell = |byte: u8| match byte {
+            b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'_' => char::from(byte).to_string(),
+            _ => format!("_{byte:02X}"),
+        };
+        kcc_runtime::abi::KERNEL_PREFIX.to_string() + &self.name.bytes().map(spell).collect::<String>()
+    }
+}
+
 /// The like-named fields of `abi::Kernel`.
 #[derive(Clone, Copy, Default, PartialEq, Debug)]
 pub struct Resources {

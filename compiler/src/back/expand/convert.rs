@@ -80,7 +80,8 @@ impl Expander<'_> {
 
     /// Each half becomes the fraction of a large power of two, which is then taken away. Only the last sum rounds.
     fn long_to_double(&mut self, op: Convert, a: Value) -> Value {
-        let (low_bias, high_bias) = (2f64.powi(52), 2f64.powi(84) + if op == SignedToFloat { 2f64.powi(63) } else { 0.0 });
+        let (low_bias, high_bias) =
+            (2f64.powi(52), 2f64.powi(84) + if op == SignedToFloat { 2f64.powi(63) } else { 0.0 });
         let halves = [(self.binary_imm(And, a, u32::MAX.into()), low_bias), (self.binary_imm(LShr, a, 32), high_bias)];
         let [low, high] = halves.map(|(half, bias)| {
             let bits = self.binary_imm(Xor, half, bias.to_bits());

@@ -245,7 +245,8 @@ impl Expander<'_> {
 
     fn atomic(&mut self, op: Atomic, access: Access, address: Value, operand: Value) -> Option<Value> {
         let (ty, bits_ty) = (self.ty(operand), as_integers(self.ty(operand)));
-        let cast = |x: &mut Self, to, value| if ty.is_float() { x.b.convert(Convert::Bitcast, to, value) } else { value };
+        let cast =
+            |x: &mut Self, to, value| if ty.is_float() { x.b.convert(Convert::Bitcast, to, value) } else { value };
         if op == Atomic::Exchange && ty.is_float() {
             let bits = cast(self, bits_ty, operand);
             let old = self.b.push(Op::Atomic(op, access), bits_ty, &[address, bits]);

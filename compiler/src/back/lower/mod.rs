@@ -92,7 +92,8 @@ pub fn lower(
     unit: &mut dyn VectorUnit,
 ) -> Result<clif::Function> {
     let name = clif::UserFuncName::testcase(&context.module.functions[id].name);
-    let mut output = clif::Function::with_name_signature(name, context.signature(&context.module.functions[id].signature));
+    let mut output =
+        clif::Function::with_name_signature(name, context.signature(&context.module.functions[id].signature));
     // Locations are stored relative to this one, and the one just below it would read as none.
     output.params.ensure_base_srcloc(clif::SourceLoc::new(0));
     let mut builder_context = FunctionBuilderContext::new();
@@ -188,7 +189,9 @@ impl Lowering<'_> {
         match inst.op {
             Op::MaskToBits if self.uses.all(value, |user| uses::mask_test(func, user).is_some()) => {}
             Op::Call(_) | Op::CallIndirect | Op::MemCopy { .. } | Op::MemSet { .. } => self.lower_call(unit, value),
-            _ if unit.holds(inst.ty) || inst.args.iter().any(|&arg| unit.holds(func.ty(arg))) => unit.lower(self, value),
+            _ if unit.holds(inst.ty) || inst.args.iter().any(|&arg| unit.holds(func.ty(arg))) => {
+                unit.lower(self, value)
+            }
             op => self.lower_scalar(value).ok_or_else(|| {
                 Error::at(self.context.module, inst.loc, format!("internal error: {op:?} was not scheduled"))
             })?,
@@ -273,7 +276,12 @@ impl Lowering<'_> {
     }
 }
 
-pub fn import(func: &mut clif::Function, name: clif::ExternalName, signature: clif::Signature, colocated: bool) -> clif::FuncRef {
+pub fn import(
+    func: &mut clif::Function,
+    name: clif::ExternalName,
+    signature: clif::Signature,
+    colocated: bool,
+) -> clif::FuncRef {
     let signature = func.import_signature(signature);
     func.import_function(clif::ExtFuncData { name, signature, colocated, patchable: false })
 }
