@@ -8,6 +8,8 @@ mod error;
 #[doc(hidden)]
 pub mod front;
 #[doc(hidden)]
+pub mod interpret;
+#[doc(hidden)]
 pub mod ir;
 #[doc(hidden)]
 pub mod library;

@@ -1,1 +1,44 @@
+//! What kcc's tests and fuzzers share.
 
+pub mod files;
+pub mod process;
+
+/// The outcome of a test, or of a step in one. The error is the text to show.
+pub type Result<T = ()> = std::result::Result<T, Failure>;
+
+#[derive(Debug)]
+pub struct Failure(pub String);
+
+impl<E: std::fmt::Display> From<E> for Failure {
+    fn from(error: E) -> Failure {
+        Failure(error.to_string())
+    }
+}
+
+impl From<Failure> for libtest_mimic::Failed {
+    fn from(failure: Failure) -> Self {
+        failure.0.into()
+    }
+}
+
+/// Fails the test with a formatted message unless the condition holds.
+#[macro_export]
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err(format!($($message)+).into());
+        }
+    };
+}
+
+/// The width that `--simd` calls `name`.
+pub fn simd_named(name: &str) -> Result<kcc::options::Simd> {
+    use kcc::options::Simd;
+    match name {
+        "off" => Ok(Simd::Off),
+        "128" => Ok(Simd::Bits128),
+        "256" => Ok(Simd::Bits256),
+        "512" => Ok(Simd::Bits512),
+        _ => Err(format!("unknown SIMD width `{name}`").into()),
+    }
+}

@@ -1,0 +1,59 @@
+//! Builds and runs the self-checking CUDA programs in `cases/`, at `-O0` and `-O2`.
+//!
+//! `// args: ...` in a case adds to kcc's command line. `KCC_TEST_CLANGS="clang-14 clang-19"` adds runs that cover
+//! those clangs, every narrower SIMD width and the general scheduler.
+
+use kcc_testsuite::{Result, files, process};
+use libtest_mimic::Trial;
+use std::path::Path;
+use std::process::Command;
+
+struct Build {
+    clang: Option<String>,
+    flags: Vec<&'static str>,
+}
+
+pub fn tests() -> Vec<Trial> {
+    let mut tests = Vec::new();
+    for (name, path) in files::find("cases", &["cu"]) {
+        for build in builds(&name) {
+            let words = build.clang.as_deref().into_iter().chain(build.flags.iter().copied());
+            let (name, path) = (format!("{name} {}", words.collect::<Vec<_>>().join(" ")), path.clone());
+            tests.push(crate::test(name, move || check(&path, &build)));
+        }
+    }
+    tests
+}
+
+/// The whole product would take too long. So each case meets every clang and every way to compile once, and which
+/// meets which, at what level, differs from case to case.
+fn builds(case: &str) -> Vec<Build> {
+    const LEVELS: [&str; 2] = ["-O0", "-O2"];
+    let mut builds = Vec::from(LEVELS.map(|level| Build { clang: None, flags: vec![level] }));
+    let clangs = std::env::var("KCC_TEST_CLANGS").unwrap_or_default();
+    let clangs: Vec<_> = clangs.split_whitespace().collect();
+    if clangs.is_empty() {
+        return builds;
+    }
+    let mut ways: Vec<_> = process::simd_widths().into_iter().map(|width| vec!["--simd", width]).collect();
+    ways.pop();
+    ways.push(vec!["--general-scheduler"]);
+    let start: usize = case.bytes().map(usize::from).sum();
+    for turn in (start..).take(ways.len().max(clangs.len())) {
+        let flags = [&[LEVELS[(turn + start / 2) % 2]], &ways[turn % ways.len()][..]].concat();
+        builds.push(Build { clang: Some(clangs[turn % clangs.len()].into()), flags });
+    }
+    builds
+}
+
+fn check(source: &Path, build: &Build) -> Result {
+    let scratch = tempfile::tempdir()?;
+    let program = scratch.path().join("case");
+    let text = std::fs::read_to_string(source)?;
+    let mut command = process::kcc();
+    command.current_dir(source.with_file_name("")).envs(build.clang.iter().map(|clang| ("KCC_CLANG", clang)));
+    command.args(&build.flags).arg(source).args(files::directives(&text, "args").flat_map(str::split_whitespace));
+    process::compile(command.arg("-o").arg(&program))?;
+    process::pass(Command::new(program).current_dir(&scratch))?;
+    Ok(())
+}

@@ -1,0 +1,17 @@
+//! All tests that go through files or whole programs, in one binary. Each module is one kind, and lists its own.
+
+mod bench;
+mod cases;
+mod errors;
+
+use kcc_testsuite::Result;
+use libtest_mimic::{Arguments, Trial};
+
+fn main() -> std::process::ExitCode {
+    let kinds = [errors::tests(), cases::tests(), bench::tests()];
+    libtest_mimic::run(&Arguments::from_args(), kinds.into_iter().flatten().collect()).exit_code()
+}
+
+fn test(name: impl Into<String>, run: impl FnOnce() -> Result + Send + 'static) -> Trial {
+    Trial::test(name, || Ok(run()?))
+}
