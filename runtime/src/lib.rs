@@ -1,6 +1,25 @@
-//! Launches kernels compiled by kcc.
+//! Launches kernels compiled by kcc on all cores.
+//!
+//! Rust programs call [`Kernel::launch`]. The same crate gives C programs `kcc.h` and the CUDA runtime API.
+#![allow(dead_code)]
 
 #[doc(hidden)]
 pub mod abi;
+mod api;
+mod c_api;
+mod check;
+mod device;
+mod error;
+mod launch;
 #[doc(hidden)]
 pub mod math;
+mod module;
+mod pool;
+mod random;
+#[doc(hidden)]
+pub mod schedule;
+mod settings;
+mod sys;
+
+pub use api::{Dim3, Kernel};
+pub use error::{Error, ErrorKind};

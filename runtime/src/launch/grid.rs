@@ -1,0 +1,144 @@
+//! A launch that has been checked and is ready to run.
+
+use std::cell::Cell;
+use std::ffi::c_void;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::module::Kernel;
+use crate::{Dim3, abi};
+
+pub(crate) const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
+pub(crate) const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
+
+/// What stands between `<<<` and `>>>`, but for the stream.
+#[derive(Clone, Copy)]
+pub(crate) struct Shape {
+    pub(crate) grid: Dim3,
+    pub(crate) block: Dim3,
+    pub(crate) shared_bytes: usize,
+}
+
+/// A kernel, a shape that it can run with, and a copy of its arguments.
+pub(crate) struct Grid {
+    pub(crate) kernel: Kernel,
+    pub(crate) launch: abi::Launch,
+    /// Whether every pointer must come from the CUDA API, as it must on a GPU.
+    pub(crate) device_memory_only: bool,
+    params: Vec<Line>,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C, align(128))]
+struct Line([u8; abi::PARAMS_ALIGN]);
+
+// SAFETY: the only pointer is to the grid's own `params`, which nothing writes while it is shared.
+unsafe impl Send for Grid {}
+// SAFETY: as above.
+unsafe impl Sync for Grid {}
+
+thread_local! {
+    /// The thread's latest grid. Once nothing else refers to it, the next launch reuses its memory.
+    static LATEST: Cell<Option<Arc<Grid>>> = const { Cell::new(None) };
+}
+
+impl Grid {
+    /// # Safety
+    /// `args` is null, or has an entry for each parameter that is null or points to a value of that parameter's size.
+    pub(crate) unsafe fn new(
+        kernel: Kernel,
+        shape: Shape,
+        args: *const *const c_void,
+        device_memory_only: bool,
+    ) -> Result<Arc<Grid>> {
+        kernel.check_compatible()?;
+        shape.check(kernel)?;
+        let mut latest = LATEST.try_with(Cell::take).ok().flatten();
+        let mut reusable = latest.as_mut().and_then(Arc::get_mut);
+        let mut params = reusable.as_mut().map(|grid| std::mem::take(&mut grid.params)).unwrap_or_default();
+        params.resize(kernel.params_size as usize / abi::PARAMS_ALIGN + 1, Line([0; abi::PARAMS_ALIGN]));
+        let buffer = params.as_mut_ptr().cast::<u8>();
+        for (index, param) in kernel.params().iter().enumerate() {
+            // SAFETY: the caller's promise.
+            let value = if args.is_null() { std::ptr::null() } else { unsafe { *args.add(index) } };
+            if value.is_null() {
+                return Err(invalid(kernel, format_args!("the pointer to argument {} is null", index + 1)));
+            }
+            // SAFETY: the caller's promise, and every parameter lies within `params_size`.
+            unsafe { buffer.add(param.offset as usize).copy_from_nonoverlapping(value.cast(), param.size as usize) };
+        }
+        let launch = abi::Launch {
+            grid: shape.grid.into(),
+            block: shape.block.into(),
+            dynamic_shared_size: shape.shared_bytes as u32,
+            reserved: 0,
+            params: buffer,
+        };
+        let grid = Grid { kernel, launch, device_memory_only, params };
+        let grid = match reusable {
+            Some(old) => {
+                *old = grid;
+                latest.expect("`old` is borrowed from it")
+            }
+            None => Arc::new(grid),
+        };
+        let _ = LATEST.try_with(|latest| latest.set(Some(grid.clone())));
+        Ok(grid)
+    }
+
+    pub(crate) fn blocks(&self) -> u64 {
+        Dim3::from(self.launch.grid).volume()
+    }
+
+    pub(crate) fn threads_per_block(&self) -> u64 {
+        Dim3::from(self.launch.block).volume()
+    }
+
+    /// The linear index of the block whose `blockIdx` is given.
+    pub(crate) fn linear_index(&self, [x, y, z]: [u32; 3]) -> u64 {
+        let [width, height, _] = self.launch.grid.map(u64::from);
+        (u64::from(z) * height + u64::from(y)) * width + u64::from(x)
+    }
+}
+
+impl Shape {
+    fn check(self, kernel: Kernel) -> Result<()> {
+        for (what, size, limits) in [("grid", self.grid, MAX_GRID), ("block", self.block, MAX_BLOCK)] {
+            let sides = <[u32; 3]>::from(size);
+            if sides.contains(&0) {
+                return Err(invalid(kernel, format_args!("the {what} {size} is empty")));
+            }
+            if (0..3).any(|axis| sides[axis] > limits[axis]) {
+                return Err(invalid(
+                    kernel,
+                    format_args!("the {what} {size} exceeds the limit {}", Dim3::from(limits)),
+                ));
+            }
+        }
+        let (block, threads, limit) = (self.block, self.block.volume(), u64::from(kernel.max_threads));
+        if threads > limit.min(abi::MAX_THREADS as u64) {
+            let limit = limit.min(abi::MAX_THREADS as u64);
+            let source = if limit < abi::MAX_THREADS as u64 { " by its __launch_bounds__" } else { "" };
+            let why = format_args!("the block {block} has {threads} threads, and the limit{source} is {limit}");
+            return Err(invalid(kernel, why));
+        }
+        let (fixed, dynamic) = (kernel.static_shared_size as usize, self.shared_bytes);
+        if fixed.saturating_add(dynamic) > abi::SHARED_CAPACITY {
+            return Err(Error::new(
+                ErrorKind::TooMuchSharedMemory,
+                format_args!(
+                    "cannot launch {}: {fixed} bytes of static and {dynamic} of dynamic shared memory exceed the limit of {}",
+                    kernel.name(),
+                    abi::SHARED_CAPACITY
+                ),
+            ));
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+pub(crate) fn invalid(kernel: Kernel, why: fmt::Arguments) -> Error {
+    Error::new(ErrorKind::InvalidLaunch, format_args!("cannot launch {}: {why}", kernel.name()))
+}

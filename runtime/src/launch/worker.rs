@@ -1,0 +1,135 @@
+//! What an operating-system thread needs to run blocks: a stack, and frames.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use super::Grid;
+use super::fault::{self, Running};
+use crate::error::{Error, ErrorKind, Result};
+use crate::sys::{Mapping, Stack};
+use crate::{Dim3, abi, check, schedule};
+
+/// How many frames a thread keeps for later launches.
+const KEPT_FRAMES: usize = 128;
+
+/// All the state of one block.
+pub(super) struct Frame {
+    memory: Mapping,
+    /// What `--check` knows about the block.
+    checker: Option<Box<check::Block>>,
+}
+
+/// A block that has yielded.
+pub(super) struct Parked {
+    pub(super) block: u64,
+    pub(super) frame: Frame,
+}
+
+/// A thread's unused frames.
+pub(super) struct Frames(Vec<Frame>);
+
+struct Worker {
+    stack: Stack,
+    frames: Frames,
+    _signal_stack: Option<fault::SignalStack>,
+}
+
+thread_local! {
+    static WORKER: Cell<Option<Box<Worker>>> = const { Cell::new(None) };
+}
+
+/// Calls `work` on this thread's stack for device code.
+pub(super) fn enter<T>(grid: &Grid, work: impl FnOnce(&mut Frames) -> Result<T>) -> Result<T> {
+    // A launch from a destructor may come after the thread's own worker is gone.
+    let mut worker = match WORKER.try_with(Cell::take) {
+        Ok(Some(worker)) => worker,
+        _ => Worker::new().ok_or_else(|| out_of_memory(grid, "a stack"))?,
+    };
+    let Worker { stack, frames, .. } = &mut *worker;
+    let (mut work, mut result) = (Some(work), None);
+    let running = Running::enter(grid, stack.guard());
+    stack.run(|| result = work.take().map(|work| work(frames)));
+    drop(running);
+    let _ = WORKER.try_with(|slot| slot.set(Some(worker)));
+    result.expect("the stack ran the work")
+}
+
+impl Worker {
+    #[cold]
+    fn new() -> Option<Box<Worker>> {
+        Some(Box::new(Worker {
+            stack: Stack::new()?,
+            frames: Frames(Vec::new()),
+            _signal_stack: fault::watch_thread(),
+        }))
+    }
+}
+
+impl Frames {
+    /// Runs `blocks` in rising order, up to and including the first that yields.
+    pub(super) fn start(&mut self, grid: &Grid, blocks: Range<u64>) -> Result<Option<Parked>> {
+        let size = grid.kernel.frame_size as usize;
+        let frame = match self.0.pop().filter(|frame| frame.memory.size() >= size) {
+            Some(frame) => frame,
+            None => Frame::new(size).ok_or_else(|| out_of_memory(grid, "a block's frame"))?,
+        };
+        self.run(grid, frame, blocks, false)
+    }
+
+    /// Gives a block that yielded another turn.
+    pub(super) fn resume(&mut self, grid: &Grid, parked: Parked) -> Result<Option<Parked>> {
+        self.run(grid, parked.frame, parked.block..parked.block + 1, true)
+    }
+
+    fn run(&mut self, grid: &Grid, mut frame: Frame, blocks: Range<u64>, resuming: bool) -> Result<Option<Parked>> {
+        let header = frame.memory.start().cast::<abi::Frame>();
+        let checker = check::prepare(&mut frame.checker, grid);
+        Running::set_frame(header);
+        // SAFETY: the frame is page-aligned and as large as the kernel asks, and the grid has been checked. Whoever
+        // launched the kernel vouched for what it does with its arguments.
+        let (outcome, header) = unsafe {
+            (*header).launch = &grid.launch;
+            (*header).runtime = checker.cast();
+            (*header).resuming = resuming.into();
+            (*header).trap = 0;
+            ((grid.kernel.run)(&grid.launch, header, blocks.start, blocks.end - blocks.start), &*header)
+        };
+        Running::set_frame(std::ptr::null());
+        let result = match outcome {
+            abi::outcome::DONE => Ok(None),
+            abi::outcome::YIELDED => return Ok(Some(Parked { block: grid.linear_index(header.block), frame })),
+            _ => Err(trapped(grid, header)),
+        };
+        if self.0.len() < KEPT_FRAMES {
+            self.0.push(frame);
+        }
+        result
+    }
+}
+
+impl Frame {
+    #[cold]
+    fn new(size: usize) -> Option<Frame> {
+        // Rounding up lets most kernels share one frame.
+        let memory = Mapping::sparse(size.checked_next_multiple_of(1 << 20)?.max(1 << 20))?;
+        Some(Frame { memory, checker: None })
+    }
+}
+
+#[cold]
+fn out_of_memory(grid: &Grid, what: &str) -> Error {
+    Error::new(ErrorKind::OutOfMemory, format_args!("cannot run {}: out of memory for {what}", grid.kernel.name()))
+}
+
+#[cold]
+fn trapped(grid: &Grid, frame: &abi::Frame) -> Error {
+    let (kind, what) = match frame.trap {
+        abi::trap::ASSERT => (ErrorKind::AssertionFailed, "an assertion failed".into()),
+        abi::trap::DEADLOCK => (ErrorKind::Deadlock, schedule::take_deadlock_report()),
+        abi::trap::STACK_OVERFLOW => {
+            (ErrorKind::StackOverflow, "stack overflow in calls that contain barriers or warp operations".into())
+        }
+        _ => (ErrorKind::Trap, "it trapped, or reached code that was declared unreachable".into()),
+    };
+    Error::new(kind, format_args!("kernel {} failed in block {}: {what}", grid.kernel.name(), Dim3::from(frame.block)))
+}

@@ -1,0 +1,73 @@
+//! Anonymous memory straight from the kernel.
+
+use std::ops::Range;
+use std::ptr::NonNull;
+
+/// Zeroed pages that take up no memory until they are touched.
+pub(crate) struct Mapping {
+    start: NonNull<u8>,
+    size: usize,
+}
+
+// SAFETY: a mapping is plain memory, and hands out only raw pointers.
+unsafe impl Send for Mapping {}
+// SAFETY: as above.
+unsafe impl Sync for Mapping {}
+
+impl Mapping {
+    /// For memory that is mostly never touched, so that the system need not promise it.
+    pub(crate) fn sparse(size: usize) -> Option<Mapping> {
+        let mapping = Mapping::with_flags(size, libc::MAP_NORESERVE)?;
+        mapping.advise(0..size, libc::MADV_NOHUGEPAGE);
+        Some(mapping)
+    }
+
+    /// For memory that will be used. Fails if the system clearly cannot provide it.
+    pub(crate) fn dense(size: usize) -> Option<Mapping> {
+        Mapping::with_flags(size, 0)
+    }
+
+    fn with_flags(size: usize, flags: i32) -> Option<Mapping> {
+        let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | flags);
+        // SAFETY: a new anonymous mapping at an address of the kernel's choice disturbs nothing.
+        let start = unsafe { libc::mmap(std::ptr::null_mut(), size, access, flags, -1, 0) };
+        NonNull::new(start.cast()).filter(|_| start != libc::MAP_FAILED).map(|start| Mapping { start, size })
+    }
+
+    pub(crate) fn start(&self) -> *mut u8 {
+        self.start.as_ptr()
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Makes the first `size` bytes fault when touched.
+    pub(crate) fn guard(&self, size: usize) {
+        // SAFETY: the pages are ours, and nothing refers to them yet.
+        unsafe { libc::mprotect(self.start().cast(), size.min(self.size), libc::PROT_NONE) };
+    }
+
+    /// Asks for huge pages for `bytes`, which starts at a page.
+    pub(crate) fn prefer_huge_pages(&self, bytes: Range<usize>) {
+        self.advise(bytes, libc::MADV_HUGEPAGE);
+    }
+
+    fn advise(&self, bytes: Range<usize>, page_size_advice: i32) {
+        debug_assert!(bytes.end <= self.size);
+        // SAFETY: the pages are ours, and advice about their size leaves their contents alone.
+        unsafe { libc::madvise(self.start().add(bytes.start).cast(), bytes.len(), page_size_advice) };
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: this is exactly the range that was mapped.
+        unsafe { libc::munmap(self.start().cast(), self.size) };
+    }
+}
+
+pub(crate) fn page_size() -> usize {
+    // SAFETY: `sysconf` has no preconditions.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}

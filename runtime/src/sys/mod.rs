@@ -1,0 +1,82 @@
+//! What the runtime needs from Linux and from the CPU.
+
+pub(crate) mod fork;
+mod mapping;
+mod stack;
+
+use std::fmt;
+use std::io::Write;
+use std::sync::atomic::AtomicU32;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub(crate) use mapping::Mapping;
+pub(crate) use stack::Stack;
+
+/// Sleeps until woken, unless `word` no longer holds `expected`. May return early.
+pub(crate) fn wait(word: &AtomicU32, expected: u32) {
+    let operation = libc::FUTEX_WAIT | libc::FUTEX_PRIVATE_FLAG;
+    // SAFETY: `word` is a live, aligned 32-bit integer, and a null timeout means none.
+    unsafe { libc::syscall(libc::SYS_futex, word.as_ptr(), operation, expected, std::ptr::null::<libc::timespec>()) };
+}
+
+/// Wakes up to `count` threads that [`wait`] on `word`.
+pub(crate) fn wake(word: &AtomicU32, count: u32) {
+    // SAFETY: `word` is a live, aligned 32-bit integer.
+    unsafe { libc::syscall(libc::SYS_futex, word.as_ptr(), libc::FUTEX_WAKE | libc::FUTEX_PRIVATE_FLAG, count) };
+}
+
+/// Locks a mutex. A panic cannot unwind out of the runtime's C entry points, so poisoning tells nothing.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Writes a line to standard error in one piece, taking no lock that a fork could leave held.
+pub(crate) fn say(message: fmt::Arguments) {
+    let mut line = Vec::new();
+    let _ = writeln!(line, "{message}");
+    write_to_stderr(&line);
+}
+
+/// May be called from a signal handler.
+pub(crate) fn write_to_stderr(mut bytes: &[u8]) {
+    while !bytes.is_empty() {
+        // SAFETY: the pointer and length are those of a slice.
+        let written = unsafe { libc::write(libc::STDERR_FILENO, bytes.as_ptr().cast(), bytes.len()) };
+        match usize::try_from(written) {
+            Ok(written) => bytes = &bytes[written..],
+            Err(_) if std::io::Error::last_os_error().kind() == std::io::ErrorKind::Interrupted => {}
+            Err(_) => return,
+        }
+    }
+}
+
+/// Keeps the shared library that holds the runtime loaded for good, since threads and signal handlers run its code.
+pub(crate) fn stay_loaded() {
+    // SAFETY: `dladdr` fills the zeroed structure, and with `RTLD_NOLOAD` no new code is loaded. If the runtime is part
+    // of the executable the lookup may fail, and `dlerror` clears the trace of that.
+    unsafe {
+        let mut info = std::mem::zeroed::<libc::Dl_info>();
+        if libc::dladdr(stay_loaded as *const libc::c_void, &mut info) != 0
+            && libc::dlopen(info.dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE).is_null()
+        {
+            libc::dlerror();
+        }
+    }
+}
+
+/// Starts a thread that lives on its own, and that gets none of the signals meant for the host program's threads.
+pub(crate) fn spawn(name: &str, main: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+    stay_loaded();
+    // SAFETY: the sets are initialized by `sigfillset` and `pthread_sigmask` before they are read.
+    unsafe {
+        let (mut blocked, mut before) = (std::mem::zeroed(), std::mem::zeroed());
+        libc::sigfillset(&mut blocked);
+        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP, libc::SIGPROF] {
+            libc::sigdelset(&mut blocked, signal);
+        }
+        libc::pthread_sigmask(libc::SIG_SETMASK, &blocked, &mut before);
+        let thread = std::thread::Builder::new().name(name.into()).spawn(main);
+        libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
+        thread.map(drop)
+    }
+}
