@@ -41,8 +41,8 @@ impl Replacements {
 /// What the values and basic blocks of some code have become in a copy of it. Others stay what they are.
 #[derive(Default)]
 pub struct Renaming {
-    pub values: SecondaryMap<Value, PackedOption<Value>>,
-    pub blocks: SecondaryMap<Block, PackedOption<Block>>,
+    values: SecondaryMap<Value, PackedOption<Value>>,
+    blocks: SecondaryMap<Block, PackedOption<Block>>,
 }
 
 impl Renaming {
@@ -50,16 +50,46 @@ impl Renaming {
         self.values[value].expand().unwrap_or(value)
     }
 
-    pub fn terminator(&self, mut terminator: Terminator) -> Terminator {
+    pub fn block(&self, block: Block) -> Block {
+        self.blocks[block].expand().unwrap_or(block)
+    }
+
+    /// Copies basic blocks that are in reverse postorder. Edges among them lead to the copies.
+    pub fn duplicate(&mut self, func: &mut Function, blocks: &[Block]) -> Vec<Block> {
+        let copies: Vec<_> = blocks.iter().map(|_| func.add_block()).collect();
+        blocks.iter().zip(&copies).for_each(|(&block, &copy)| self.blocks[block] = copy.into());
+        for (&block, &copy) in blocks.iter().zip(&copies) {
+            let original = func[block].clone();
+            for param in original.params {
+                self.values[param] = func.add_param(copy, func.ty(param)).into();
+            }
+            for inst in original.insts {
+                self.append(func, copy, inst, func[inst].clone());
+            }
+            func[copy].terminator = self.terminator(original.terminator);
+            func[copy].cold = original.cold;
+        }
+        copies
+    }
+
+    /// Lets the names of some basic blocks, and of their values, mean the originals again.
+    pub fn forget(&mut self, func: &Function, blocks: &[Block]) {
+        for &block in blocks {
+            self.blocks[block] = None.into();
+            func[block].params.iter().chain(&func[block].insts).for_each(|&value| self.values[value] = None.into());
+        }
+    }
+
+    fn terminator(&self, mut terminator: Terminator) -> Terminator {
         terminator.map_uses(|value| self.value(value));
         for edge in terminator.edges_mut() {
-            edge.to = self.blocks[edge.to].expand().unwrap_or(edge.to);
+            edge.to = self.block(edge.to);
         }
         terminator
     }
 
     /// Adds `inst`, which `original` named, to `block`.
-    pub fn append(&mut self, func: &mut Function, block: Block, original: Value, mut inst: Inst) {
+    fn append(&mut self, func: &mut Function, block: Block, original: Value, mut inst: Inst) {
         inst.args.iter_mut().for_each(|arg| *arg = self.value(*arg));
         let copy = func.values.push(inst);
         func[block].insts.push(copy);
@@ -128,4 +158,14 @@ pub fn funnel(func: &mut Function, edges: &[(Block, usize)], target: Block) -> B
 /// The number of instructions and terminators.
 pub fn size(func: &Function, blocks: &[Block]) -> usize {
     blocks.iter().map(|&block| func[block].insts.len() + 1).sum()
+}
+
+pub fn count_uses(func: &Function, blocks: &[Block]) -> SecondaryMap<Value, u32> {
+    let mut counts = SecondaryMap::new();
+    counts.resize(func.values.len());
+    for &block in blocks {
+        let operands = func[block].insts.iter().flat_map(|&inst| func[inst].args.iter().copied());
+        operands.chain(func[block].terminator.uses()).for_each(|value| counts[value] += 1);
+    }
+    counts
 }

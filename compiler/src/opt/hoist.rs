@@ -3,18 +3,16 @@
 //! A hoisted value takes a register all through the loop, or is reloaded there. So what costs no more than a reload
 //! moves only while registers are free.
 
+use super::cost::{EXPENSIVE, cost, is_displacement};
 use super::loop_form::Flow;
 use super::memory::{self, LoopWrites};
 use crate::analysis::{LoopId, Provenance};
-use crate::ir::{Binary, Block, Function, Module, Op, Order, Type, Unary, Value};
+use crate::ir::{Block, Function, Module, Op, Order, Type, Value};
 use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The integer and the vector registers that values from outside a loop may take.
 const REGISTERS: [u32; 2] = [10, 11];
-
-/// The cost of a division, in simple instructions.
-const EXPENSIVE: u32 = 16;
 
 /// Keeps: loops normalized.
 pub fn hoist(module: &Module, func: &mut Function) {
@@ -43,19 +41,6 @@ fn register_class(ty: Type) -> usize {
     usize::from(ty.is_vector() || ty.is_float())
 }
 
-fn cost(func: &Function, inst: Value) -> u32 {
-    use Binary::*;
-    match func[inst].op {
-        // An address mode absorbs it.
-        Op::PtrAdd if func.as_const(func[inst].args[1]).is_some() && !func.ty(inst).is_vector() => 0,
-        Op::Binary(SDiv | UDiv | SRem | URem | FDiv) | Op::Unary(Unary::Sqrt) | Op::Call(_) | Op::Gather { .. } => {
-            EXPENSIVE
-        }
-        Op::Binary(Mul | SMulHi | UMulHi) | Op::Splat | Op::Extract | Op::BitsToMask | Op::Load(_) => 2,
-        _ => 1,
-    }
-}
-
 impl Hoisting<'_> {
     fn is_outside(&self, id: LoopId, value: Value) -> bool {
         self.homes[value].expand().is_none_or(|home| !self.flow.loops.contains(id, home))
@@ -82,8 +67,7 @@ impl Hoisting<'_> {
     /// The instructions that may move, each with the cost of itself and of the others that it needs.
     fn invariants(&self, func: &Function, id: LoopId, blocks: &[Block]) -> FxHashMap<Value, u32> {
         let data = &self.flow.loops.all[id];
-        let ends: Vec<_> = self.flow.loops.exits(func, id).map(|(from, _)| from).chain([data.latches[0]]).collect();
-        let last_certain = ends.into_iter().reduce(|a, b| self.flow.dominators.common(a, b)).unwrap_or(data.header);
+        let last_certain = self.flow.last_certain(func, id);
         let may_stop = |inst: Value| {
             matches!(func[inst].op, Op::Trap(_) | Op::Exit | Op::Call(_) | Op::CallIndirect)
                 && self.module.has_effect(func, inst)
@@ -127,7 +111,7 @@ impl Hoisting<'_> {
             let staying = func[block].insts.iter().filter(|inst| !invariants.contains_key(inst));
             let operands = staying.flat_map(|&inst| func[inst].args.iter().copied());
             for mut value in operands.chain(func[block].terminator.uses()) {
-                if invariants.contains_key(&value) && cost(func, value) == 0 {
+                if invariants.contains_key(&value) && is_displacement(func, value) {
                     value = func[value].args[0];
                 }
                 if func[value].op.is_constant() || !seen.insert(value) {

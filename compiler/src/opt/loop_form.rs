@@ -39,6 +39,12 @@ impl Flow {
         self.dominators.parent(self.loops.all[id].header).expect("the entry is in no loop")
     }
 
+    /// The last basic block that every turn of a normalized loop gets to.
+    pub fn last_certain(&self, func: &Function, id: LoopId) -> Block {
+        let exits = self.loops.exits(func, id);
+        exits.fold(self.loops.all[id].latches[0], |last, (from, _)| self.dominators.common(last, from))
+    }
+
     pub fn is_innermost(&self, id: LoopId) -> bool {
         self.loops.all[id].blocks.iter().all(|&block| self.loops.innermost(block) == Some(id))
     }
@@ -85,7 +91,7 @@ pub fn close(func: &mut Function) {
 }
 
 pub(super) fn close_in(func: &mut Function, Flow { cfg, dominators, loops }: &Flow) {
-    let leaves = |home, block, _| loops.innermost(home).is_some_and(|id| !loops.contains(id, block));
+    let leaves = |_, home, block, _| loops.innermost(home).is_some_and(|id| !loops.contains(id, block));
     let escaping = find_uses(func, cfg, leaves);
     if escaping.is_empty() {
         return;
@@ -96,10 +102,6 @@ pub(super) fn close_in(func: &mut Function, Flow { cfg, dominators, loops }: &Fl
     for ((value, home), uses) in escaping {
         let around = loops.around(home).flat_map(|id| exits[&id].iter().copied());
         let forced: Vec<_> = around.filter(|&exit| dominators.dominates(home, exit)).collect();
-        let mut variable = ssa.variable(func.ty(value), &[(home, value)], &forced);
-        for used in uses {
-            let reaching = ssa.read(func, &mut variable, used.block);
-            used.replace(func, value, reaching);
-        }
+        ssa.reroute(func, value, &[(home, value)], &forced, &uses);
     }
 }

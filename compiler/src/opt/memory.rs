@@ -1,8 +1,8 @@
 //! What the passes that move and remove accesses need to know about memory.
 
 use super::loop_form::Flow;
-use crate::analysis::{LoopId, Place, Provenance, Writes};
-use crate::ir::{Function, Module, Op, Special};
+use crate::analysis::{LoopId, Place, Provenance, Writes, split_offset};
+use crate::ir::{Function, Module, Op, Special, Value};
 use cranelift_entity::SecondaryMap;
 
 /// A loop with more writes than this is taken to write everything.
@@ -17,6 +17,22 @@ pub fn is_readable(module: &Module, func: &Function, place: &Place) -> bool {
         _ => return false,
     };
     place.size.zip(u64::try_from(place.offset).ok()).is_some_and(|(size, start)| start + u64::from(size) <= object_size)
+}
+
+/// Whether the `size` bytes at an address lie in an alloca, whichever way a few choices go.
+pub fn is_in_alloca(func: &Function, address: Value, size: u32) -> bool {
+    fn within(func: &Function, address: Value, extra: i64, size: u32, choices: u32) -> bool {
+        let (root, offset) = split_offset(func, address);
+        let start = offset.wrapping_add(extra);
+        match func[root].op {
+            Op::Alloca { size: whole, .. } => (0..=i64::from(whole) - i64::from(size)).contains(&start),
+            Op::Select => {
+                choices > 0 && func[root].args[1..].iter().all(|&arm| within(func, arm, start, size, choices - 1))
+            }
+            _ => false,
+        }
+    }
+    within(func, address, 0, size, 3)
 }
 
 /// What each loop writes, with the loops inside it.

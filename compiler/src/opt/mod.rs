@@ -3,32 +3,92 @@
 //! The code is SIMT. No pass copies or merges a collective operation or a volatile access across control paths, or
 //! changes what one is control dependent on. None adds a store or reassociates floats.
 
+mod carry;
+mod contract;
 mod copies;
+mod cost;
 mod dead;
+mod dead_stores;
+mod divide;
 mod edit;
 mod fold;
 mod hoist;
+mod if_convert;
+mod in_range;
 mod inline;
 pub mod loop_form;
 mod memory;
+mod narrow;
 mod number;
 mod promote;
 mod reducible;
+mod rotate;
 mod simplify_cfg;
+mod sink;
 pub mod ssa;
+mod thread_jumps;
+mod unroll;
 
+pub use carry::carry_in_registers;
+pub use contract::contract;
 pub use copies::{expand_small_copies, read_in_place};
 pub use dead::remove_dead;
+pub use dead_stores::remove_dead_stores;
+pub use divide::divide_by_constants;
 pub use edit::compact;
 pub use fold::fold;
 pub use hoist::hoist;
+pub use if_convert::convert_branches;
+pub use in_range::mark_in_range;
 pub use inline::inline;
+pub use narrow::narrow_parameters;
 pub use number::number_values;
 pub use promote::promote_allocas;
 pub use reducible::make_reducible;
+pub use rotate::rotate_loops;
 pub use simplify_cfg::simplify_cfg;
+pub use sink::sink;
+pub use thread_jumps::thread_jumps;
+pub use unroll::unroll_loops;
 
 use crate::ir::{Function, Module};
+
+pub type Pass = fn(&Module, &mut Function);
+
+/// The passes on one function, by the names that file tests use.
+pub const PASSES: &[(&str, Pass)] = &[
+    ("carry", carry_in_registers),
+    ("clean_up", clean_up),
+    ("close_loops", |_, func| loop_form::close(func)),
+    ("contract", |_, func| contract(func)),
+    ("convert_branches", convert_branches),
+    ("divide", |_, func| divide_by_constants(func)),
+    ("expand_copies", |_, func| expand_small_copies(func)),
+    ("fold", |_, func| fold(func)),
+    ("hoist", hoist),
+    ("make_reducible", |_, func| make_reducible(func)),
+    ("mark_in_range", |_, func| mark_in_range(func)),
+    ("narrow", |_, func| narrow_parameters(func)),
+    ("normalize_loops", |_, func| loop_form::normalize(func)),
+    ("number_values", number_values),
+    ("promote", |_, func| promote_allocas(func)),
+    ("read_in_place", read_in_place),
+    ("remove_dead", remove_dead),
+    ("remove_dead_stores", remove_dead_stores),
+    ("rotate", rotate_loops),
+    ("simplify", simplify),
+    ("simplify_cfg", |_, func| simplify_cfg(func)),
+    ("sink", |_, func| sink(func)),
+    ("thread_jumps", |_, func| thread_jumps(func)),
+    ("unroll", unroll_loops),
+];
+
+/// Folds, and removes what that leaves unused.
+pub fn simplify(module: &Module, func: &mut Function) {
+    number_values(module, func);
+    remove_dead(module, func);
+    simplify_cfg(func);
+}
 
 /// The passes that make a function smaller, and so show what the others have to work with.
 pub fn clean_up(module: &Module, func: &mut Function) {
@@ -36,20 +96,38 @@ pub fn clean_up(module: &Module, func: &mut Function) {
     promote::promote_scalars(func);
     read_in_place(module, func);
     promote_allocas(func);
-    for _ in 0..2 {
-        number_values(module, func);
-        remove_dead(module, func);
-        simplify_cfg(func);
-        promote_allocas(func);
+    simplify(module, func);
+    convert_branches(module, func);
+    thread_jumps(func);
+    simplify(module, func);
+    // Folding makes offsets constant.
+    for _ in 0..3 {
+        if !promote::promote(func, true) {
+            break;
+        }
+        simplify(module, func);
     }
     compact(func);
 }
 
 /// All that is done to a function while it is what one thread runs, after `inline`. Cycles end up as natural loops.
-pub fn optimize(module: &Module, func: &mut Function, _has_fma: bool) {
+pub fn optimize(module: &Module, func: &mut Function, has_fma: bool) {
     make_reducible(func);
     expand_small_copies(func);
-    clean_up(module, func);
+    rotate_loops(module, func);
+    simplify(module, func);
+    unroll_loops(module, func);
+    narrow_parameters(func);
+    divide_by_constants(func);
+    convert_branches(module, func);
+    simplify(module, func);
     hoist(module, func);
-    simplify_cfg(func);
+    carry_in_registers(module, func);
+    remove_dead_stores(module, func);
+    if has_fma {
+        contract(func);
+    }
+    simplify(module, func);
+    mark_in_range(func);
+    compact(func);
 }

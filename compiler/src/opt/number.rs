@@ -6,7 +6,7 @@
 use super::fold::Folder;
 use super::loop_form::Flow;
 use super::memory::{self, LoopWrites};
-use crate::analysis::{Base, Place, Provenance, Writes};
+use crate::analysis::{Place, Provenance, Writes};
 use crate::ir::{Access, Binary, Block, Convert, Flags, Function, Module, Op, Order, Scalar, Symbol, Type, Value};
 use cranelift_entity::SecondaryMap;
 use std::rc::Rc;
@@ -202,10 +202,8 @@ impl Numbering<'_> {
         let sides = [a, b].map(|root| {
             let address = self.folder.ptr_add(root, offset);
             let place = self.provenance.place(self.folder.func, address, place.size);
-            let is_private = matches!(place.base(), Base::Alloca(_) | Base::Params);
-            let readable = is_private && memory::is_readable(self.module, self.folder.func, &place);
-            let nested = self.folder.func[place.root].op == Op::Select && self.reads_privately(&place, 3);
-            (address, self.recall(&place, ty), readable || nested)
+            let readable = memory::is_in_alloca(self.folder.func, address, place.size.unwrap_or(u32::MAX));
+            (address, self.recall(&place, ty), readable)
         });
         if !sides.iter().all(|&(_, known, readable)| known.is_some() || readable) {
             return None;
@@ -219,19 +217,5 @@ impl Numbering<'_> {
             })
         });
         Some(self.folder.select(condition, a, b))
-    }
-
-    /// Whether a place lies in an alloca whichever way a few choices go.
-    fn reads_privately(&self, place: &Place, depth: u32) -> bool {
-        let func = &*self.folder.func;
-        let Some([_, a, b]) = self.folder.operands(place.root, Op::Select) else {
-            return matches!(func[place.root].op, Op::Alloca { .. }) && memory::is_readable(self.module, func, place);
-        };
-        depth > 0
-            && [a, b].into_iter().all(|root| {
-                let mut side = self.provenance.place(func, root, place.size);
-                side.offset = side.offset.wrapping_add(place.offset);
-                self.reads_privately(&side, depth - 1)
-            })
     }
 }

@@ -28,25 +28,27 @@ pub(super) fn promote_scalars(func: &mut Function) {
     promote(func, false);
 }
 
-fn promote(func: &mut Function, split_copies: bool) {
+/// Gives whether anything changed.
+pub(super) fn promote(func: &mut Function, split_copies: bool) -> bool {
     if !has_allocas(func) {
-        return;
+        return false;
     }
     let cfg = Cfg::new(func);
     let dominators = Dominators::new(&cfg);
     let mut ssa = Ssa::new(&cfg, &dominators);
-    for _ in 0..MAX_ROUNDS {
+    for round in 0..MAX_ROUNDS {
         let mut survey = Survey::new(func, &cfg);
         // Copies go last, when the most is known about the fields on both sides.
         if survey.objects.iter().any(Object::is_ready) {
             rewrite(func, &cfg, &mut ssa, &survey);
         } else if !(split_copies && survey.split_copies(func, &cfg)) {
-            break;
+            return round > 0;
         }
         if !has_allocas(func) {
             break;
         }
     }
+    true
 }
 
 pub(super) fn has_allocas(func: &Function) -> bool {

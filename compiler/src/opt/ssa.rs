@@ -103,6 +103,22 @@ impl<'a> Ssa<'a> {
         value
     }
 
+    /// Makes `uses` of `value` read a new variable instead. See [`Ssa::variable`].
+    pub fn reroute(
+        &mut self,
+        func: &mut Function,
+        value: Value,
+        definitions: &[(Block, Value)],
+        forced: &[Block],
+        uses: &[Use],
+    ) {
+        let mut variable = self.variable(func.ty(value), definitions, forced);
+        for used in uses {
+            let reaching = self.read(func, &mut variable, used.block);
+            used.replace(func, value, reaching);
+        }
+    }
+
     fn find(
         &self,
         func: &mut Function,
@@ -150,19 +166,19 @@ impl Use {
     }
 }
 
-/// The uses that `wanted` picks, by value and its basic block. It is given the basic blocks of the definition and of
+/// The uses that `wanted` picks, by value and its basic block. It is given the value, its basic block and that of
 /// the use, and whether the definition comes earlier in reverse postorder.
 pub(super) fn find_uses(
     func: &Function,
     cfg: &Cfg,
-    wanted: impl Fn(Block, Block, bool) -> bool,
+    wanted: impl Fn(Value, Block, Block, bool) -> bool,
 ) -> BTreeMap<(Value, Block), Vec<Use>> {
     let homes = cfg.homes(func);
     let mut seen = SecondaryMap::<Value, bool>::with_capacity(func.values.len());
     let mut found = BTreeMap::<_, Vec<_>>::new();
     for &block in &cfg.order {
         let mut visit = |value: Value, inst, earlier| {
-            if let Some(home) = homes[value].expand().filter(|&home| wanted(home, block, earlier)) {
+            if let Some(home) = homes[value].expand().filter(|&home| wanted(value, home, block, earlier)) {
                 found.entry((value, home)).or_default().push(Use { block, inst });
             }
         };
@@ -182,15 +198,27 @@ pub fn repair(func: &mut Function) {
     let cfg = Cfg::new(func);
     let dominators = Dominators::new(&cfg);
     undefine_unreachable(func, &cfg);
-    let broken = find_uses(func, &cfg, |home, block, earlier| !earlier || !dominators.dominates(home, block));
+    let broken = find_uses(func, &cfg, |_, home, block, earlier| !earlier || !dominators.dominates(home, block));
     let mut ssa = Ssa::new(&cfg, &dominators);
     for ((value, home), uses) in broken {
-        let mut variable = ssa.variable(func.ty(value), &[(home, value)], &[]);
-        // Edges gain the value itself as an argument only where it dominates them, so never where it is replaced.
-        for used in uses {
-            let reaching = ssa.read(func, &mut variable, used.block);
-            used.replace(func, value, reaching);
-        }
+        ssa.reroute(func, value, &[(home, value)], &[], &uses);
+    }
+}
+
+/// Restores SSA form after basic blocks were copied. `twins` has each of their values, with the basic block and the name
+/// of its copy. A use elsewhere gets whichever ran last.
+pub(super) fn join_twins(func: &mut Function, twins: &[(Value, Block, Value)]) {
+    if twins.is_empty() {
+        return;
+    }
+    let twins: BTreeMap<_, _> = twins.iter().map(|&(original, block, copy)| (original, (block, copy))).collect();
+    let cfg = Cfg::new(func);
+    let dominators = Dominators::new(&cfg);
+    let mut ssa = Ssa::new(&cfg, &dominators);
+    for ((value, home), uses) in
+        find_uses(func, &cfg, |value, home, block, _| home != block && twins.contains_key(&value))
+    {
+        ssa.reroute(func, value, &[(home, value), twins[&value]], &[], &uses);
     }
 }
 

@@ -3,7 +3,7 @@
 
 use super::Folder;
 use crate::ir::Convert::*;
-use crate::ir::{Binary, Convert, Op, Scalar, Type, Value};
+use crate::ir::{Binary, Convert, Flags, Op, Scalar, Type, Value};
 
 impl Folder<'_> {
     pub(super) fn conversion(&mut self, op: Convert, ty: Type, a: Value) -> Option<Value> {
@@ -74,13 +74,23 @@ impl Folder<'_> {
         keeps_low_bits && steps > 0 && self.narrows(x, steps - 1) && self.narrows(y, steps - 1)
     }
 
-    /// Divides, shifts right or bounds in 32 bits what was extended from them.
+    /// Computes in 32 bits on what was extended from them, if the result fits too.
     pub(super) fn narrow_binary(&mut self, op: Binary, a: Value, b: Value) -> Option<Value> {
         let extension = match op {
             Binary::UDiv if self.ranges.unsigned(b).0 > 0 => ZeroExtend,
             Binary::SDiv if self.ranges.signed(b).0 > 0 => SignExtend,
             Binary::URem | Binary::LShr | Binary::UMin | Binary::UMax => ZeroExtend,
             Binary::SRem | Binary::AShr | Binary::SMin | Binary::SMax => SignExtend,
+            // A constant factor is better left to an address mode.
+            Binary::Add | Binary::Sub | Binary::Mul if op != Binary::Mul || !self.is_constant(b) => {
+                if !self.is_extended(a, SignExtend)
+                    || !self.is_extended(b, SignExtend)
+                    || !self.ranges.no_wrap(op, Type::I32, a, b).contains(Flags::NO_SIGNED_WRAP)
+                {
+                    return None;
+                }
+                SignExtend
+            }
             Binary::And if self.is_extended(a, ZeroExtend) || self.is_extended(b, ZeroExtend) => {
                 let free = self.truncates_freely(a) && self.truncates_freely(b);
                 let [a, b] = free.then(|| [a, b].map(|side| self.convert(Truncate, Scalar::I32, side)))?;

@@ -124,7 +124,7 @@ impl<'a> Folder<'a> {
         if let [(from, index)] = *self.cfg.incoming(block)
             && let Terminator::Branch(condition, _) = self.func[from].terminator
         {
-            self.decided.insert(condition, (block, index == 0));
+            self.assume(condition, index == 0, 3);
         }
         for index in 0..self.func[block].params.len() {
             let param = self.func[block].params[index];
@@ -134,6 +134,19 @@ impl<'a> Folder<'a> {
             }
         }
         Some(std::mem::take(&mut self.func[block].insts))
+    }
+
+    /// Notes what holds in all that the current basic block dominates.
+    fn assume(&mut self, condition: Value, holds: bool, depth: u32) {
+        self.decided.insert(condition, (self.block, holds));
+        let implied = match (self.func[condition].op, holds) {
+            (Op::Unary(Unary::Not), _) => !holds,
+            (Op::Binary(Binary::And), true) | (Op::Binary(Binary::Or), false) => holds,
+            _ => return,
+        };
+        for operand in self.func[condition].args.clone().into_iter().filter(|_| depth > 0) {
+            self.assume(operand, implied, depth - 1);
+        }
     }
 
     /// The one value that a parameter can have.
