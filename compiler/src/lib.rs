@@ -18,6 +18,10 @@ pub mod opt;
 #[doc(hidden)]
 pub mod options;
 #[doc(hidden)]
+pub mod pipeline;
+mod schedule;
+#[doc(hidden)]
 pub mod target;
+mod vector;
 
 pub use error::{Error, Result};

@@ -2,12 +2,18 @@
 
 mod cfg;
 mod components;
+mod divergence;
 mod loops;
 mod provenance;
 mod ranges;
+mod row_steps;
+mod shapes;
 
 pub use cfg::{Cfg, Dominators};
 pub use components::components;
+pub use divergence::Control;
 pub use loops::{Loop, LoopId, Loops};
 pub use provenance::{Base, Place, Provenance, Writes, split_offset};
 pub use ranges::Ranges;
+pub use row_steps::RowSteps;
+pub use shapes::{Among, Shape, Shapes};

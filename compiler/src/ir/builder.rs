@@ -157,6 +157,27 @@ impl<'f> Builder<'f> {
         self.push(Op::Call(callee), result, args)
     }
 
+    /// The value that an atomic operation leaves in memory.
+    pub fn apply_atomic(&mut self, op: Atomic, old: Value, operand: Value) -> Value {
+        match op {
+            Atomic::Exchange => operand,
+            Atomic::Nand => {
+                let both = self.and(old, operand);
+                self.not(both)
+            }
+            Atomic::Increment => {
+                let (wraps, zero) = (self.compare(Compare::ULe, operand, old), self.constant(self.ty(old), 0));
+                let next = self.binary_imm(Binary::Add, old, 1);
+                self.select(wraps, zero, next)
+            }
+            Atomic::Decrement => {
+                let previous = self.binary_imm(Binary::Sub, old, 1);
+                self.binary(Binary::UMin, previous, operand)
+            }
+            _ => self.binary(op.as_binary().expect("the other operations are binary"), old, operand),
+        }
+    }
+
     /// A new basic block with parameters of these types.
     pub fn add_block(&mut self, params: &[Type]) -> Block {
         let block = self.func.add_block();

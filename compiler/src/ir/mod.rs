@@ -11,6 +11,7 @@ mod names;
 mod op;
 pub mod parse;
 pub mod print;
+mod rewrite;
 mod types;
 pub mod verify;
 
@@ -18,4 +19,16 @@ pub use builder::Builder;
 pub use function::*;
 pub use module::*;
 pub use op::*;
+pub use rewrite::Rewrite;
 pub use types::{Scalar, Type};
+
+/// Collects entities into a set, which `EntitySet` has no `FromIterator` for.
+pub trait CollectSet<K: cranelift_entity::EntityRef>: Iterator<Item = K> + Sized {
+    fn collect_set(self) -> cranelift_entity::EntitySet<K> {
+        let mut set = cranelift_entity::EntitySet::new();
+        set.extend(self);
+        set
+    }
+}
+
+impl<K: cranelift_entity::EntityRef, I: Iterator<Item = K>> CollectSet<K> for I {}

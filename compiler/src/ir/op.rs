@@ -389,3 +389,36 @@ impl Op {
         matches!(self, Op::Load(access) | Op::MaskedLoad(access) | Op::Gather { access, .. } if access.order <= Order::Plain)
     }
 }
+
+impl Binary {
+    /// The bits of the integer that leaves the other operand as it is, for an operation in which order does not matter.
+    pub fn identity(self, ty: Type) -> Option<u64> {
+        match self {
+            Binary::Add | Binary::Or | Binary::Xor | Binary::UMax => Some(0),
+            Binary::And | Binary::UMin => Some(ty.ones()),
+            Binary::SMin => Some(ty.ones() >> 1),
+            Binary::SMax => Some(1 << (ty.bits() - 1)),
+            _ => None,
+        }
+    }
+}
+
+impl Atomic {
+    /// The operation that gives the new value from the old one and the operand, if there is one.
+    pub fn as_binary(self) -> Option<Binary> {
+        Some(match self {
+            Atomic::Add => Binary::Add,
+            Atomic::And => Binary::And,
+            Atomic::Or => Binary::Or,
+            Atomic::Xor => Binary::Xor,
+            Atomic::SMin => Binary::SMin,
+            Atomic::SMax => Binary::SMax,
+            Atomic::UMin => Binary::UMin,
+            Atomic::UMax => Binary::UMax,
+            Atomic::FAdd => Binary::FAdd,
+            Atomic::FMin => Binary::FMin,
+            Atomic::FMax => Binary::FMax,
+            Atomic::Exchange | Atomic::Nand | Atomic::Increment | Atomic::Decrement => return None,
+        })
+    }
+}

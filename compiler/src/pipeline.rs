@@ -1,0 +1,160 @@
+//! Every pass, in order.
+
+use crate::error::{Error, Result};
+use crate::ir::{self, Function, Kernel, Module};
+use crate::options::Options;
+use crate::target::Target;
+use crate::{back, opt, schedule};
+
+/// What a compilation gives.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Emit {
+    Object,
+    /// The IR as the back end gets it.
+    Ir,
+    Clif,
+}
+
+pub struct Compiled {
+    pub bytes: Vec<u8>,
+    pub kernels: Vec<Kernel>,
+    /// How each region was compiled, and why.
+    pub remarks: Vec<String>,
+    /// What `--print-after` asked for.
+    pub dumps: String,
+}
+
+/// What the passes have to say.
+#[derive(Default)]
+pub struct Report {
+    pub remarks: Vec<String>,
+    pub dumps: String,
+}
+
+/// The passes after which a function is still what one thread runs.
+const PREPARE: &[&str] = &["inline", "optimize"];
+/// The passes that make it run whole blocks.
+const FINISH: &[&str] = &["schedule", "tidy", "lower", "polish"];
+
+struct Compilation<'a> {
+    module: &'a mut Module,
+    target: &'a Target,
+    options: &'a Options,
+    report: &'a mut Report,
+    scheduled: Option<schedule::Scheduled>,
+}
+
+enum Pass {
+    Module(fn(&mut Compilation) -> Result<()>),
+    Function(fn(&Module, &mut Function, &Target)),
+}
+
+/// The passes of the pipeline, and then their parts, which file tests run alone.
+const PASSES: &[(&str, Pass)] = &[
+    ("inline", Pass::Module(inline)),
+    ("optimize", Pass::Function(|module, func, target| opt::optimize(module, func, target.has_fma))),
+    ("schedule", Pass::Module(schedule)),
+    ("tidy", Pass::Function(|module, func, _| tidy(module, func))),
+    ("lower", Pass::Module(lower)),
+    ("polish", Pass::Function(|module, func, _| polish(module, func))),
+    ("clean_up", Pass::Function(|module, func, _| opt::clean_up(module, func))),
+    ("expand_small_copies", Pass::Function(|_, func, _| opt::expand_small_copies(func))),
+    ("fold", Pass::Function(|_, func, _| opt::fold(func))),
+    ("hoist", Pass::Function(|module, func, _| opt::hoist(module, func))),
+    ("make_reducible", Pass::Function(|_, func, _| opt::make_reducible(func))),
+    ("number_values", Pass::Function(|module, func, _| opt::number_values(module, func))),
+    ("promote_allocas", Pass::Function(|_, func, _| opt::promote_allocas(func))),
+    ("read_in_place", Pass::Function(|module, func, _| opt::read_in_place(module, func))),
+    ("remove_dead", Pass::Function(|module, func, _| opt::remove_dead(module, func))),
+    ("simplify_cfg", Pass::Function(|_, func, _| opt::simplify_cfg(func))),
+];
+
+pub fn compile(mut module: Module, options: &Options, emit: Emit) -> Result<Compiled> {
+    let (target, mut report) = (Target::new(options)?, Report::default());
+    let passes = [PREPARE, FINISH].concat();
+    if let Some(unknown) = options.print_after.iter().find(|name| !passes.contains(&name.as_str())) {
+        return Err(Error::new(format!("there is no pass `{unknown}`; the passes are {}", passes.join(", "))));
+    }
+    run(&passes, &mut module, &target, options, &mut report)?;
+    let bytes = match emit {
+        Emit::Ir => ir::print::module(&module).into_bytes(),
+        Emit::Clif => back::clif(&module, &target, options)?.into_bytes(),
+        Emit::Object => {
+            let emitted = back::emit(&module, &target, options)?;
+            report.remarks.extend(emitted.remarks);
+            emitted.object
+        }
+    };
+    Ok(Compiled { bytes, kernels: module.kernels, remarks: report.remarks, dumps: report.dumps })
+}
+
+/// Runs the passes whose result the interpreter can still run.
+pub fn prepare(module: &mut Module, target: &Target, options: &Options, report: &mut Report) -> Result<()> {
+    run(PREPARE, module, target, options, report)
+}
+
+pub fn run_pass(name: &str, module: &mut Module, options: &Options) -> Result<()> {
+    run(&[name], module, &Target::new(options)?, options, &mut Report::default())
+}
+
+fn run(names: &[&str], module: &mut Module, target: &Target, options: &Options, report: &mut Report) -> Result<()> {
+    let mut compilation = Compilation { module, target, options, report, scheduled: None };
+    for &name in names {
+        match PASSES.iter().find(|(known, _)| *known == name).map(|(_, pass)| pass) {
+            Some(Pass::Module(pass)) => pass(&mut compilation)?,
+            Some(Pass::Function(pass)) => {
+                compilation.module.for_each_body(|module, _, func| pass(module, func, target))
+            }
+            None => return Err(Error::new(format!("there is no pass `{name}`"))),
+        }
+        if options.print_after.iter().any(|wanted| wanted == name) {
+            compilation.report.dumps += &format!("; after {name}\n{}", ir::print::module(compilation.module));
+        }
+        if options.verify {
+            ir::verify::module(compilation.module).map_err(|error| Error::new(format!("after {name}: {error}")))?;
+        }
+    }
+    Ok(())
+}
+
+fn inline(compilation: &mut Compilation) -> Result<()> {
+    opt::inline(compilation.module);
+    Ok(())
+}
+
+fn schedule(compilation: &mut Compilation) -> Result<()> {
+    let Compilation { module, target, options, report, scheduled } = compilation;
+    let settings = schedule::Settings {
+        register_lanes: target.register_lanes(),
+        always_general: options.general_scheduler || options.check,
+    };
+    *scheduled = Some(schedule::schedule(module, settings, &mut report.remarks)?);
+    Ok(())
+}
+
+/// Cleans up after the vectorizer, while it is still plain which memory each address is in.
+fn tidy(module: &Module, func: &mut Function) {
+    opt::remove_dead(module, func);
+    opt::promote_allocas(func);
+    opt::fold(func);
+    opt::simplify_cfg(func);
+    opt::number_values(module, func);
+    opt::remove_dead(module, func);
+    opt::hoist(module, func);
+    opt::simplify_cfg(func);
+}
+
+/// Run alone, this schedules first.
+fn lower(compilation: &mut Compilation) -> Result<()> {
+    if compilation.scheduled.is_none() {
+        schedule(compilation)?;
+    }
+    schedule::lower(compilation.module, compilation.scheduled.take().expect("the module is scheduled"));
+    Ok(())
+}
+
+fn polish(module: &Module, func: &mut Function) {
+    opt::fold(func);
+    opt::remove_dead(module, func);
+    opt::simplify_cfg(func);
+}

@@ -1,0 +1,94 @@
+//! Wraps the code for one block in a kernel's entry, `abi::Run`, which runs a range of blocks.
+
+use super::lower::{FRAME_END, STACK_TOP};
+use crate::ir::*;
+use kcc_runtime::abi::{self, Frame, Launch};
+use std::mem::offset_of;
+
+/// The launch, the frame, the first block and the number of blocks.
+pub const PARAMS: [Type; 4] = [Type::I64; 4];
+
+/// `func` returns an `abi::outcome`.
+pub fn loop_over_blocks(func: &mut Function, dynamic_shared: u64, frame_size: u64) {
+    let returns: Vec<_> =
+        func.reverse_postorder().into_iter().filter(|&block| func[block].terminator.edges().is_empty()).collect();
+    let body = func.push_entry();
+    let [launch, frame, first, count] = PARAMS.map(|ty| func.add_param(func.entry, ty));
+    let b = &mut Builder::at_entry(func);
+    let here = b.alloca(8, 8);
+    for (field, base, offset) in [
+        (offset_of!(Frame, dynamic_shared), frame, dynamic_shared),
+        (FRAME_END, frame, frame_size),
+        (STACK_TOP, here, 0),
+    ] {
+        let (field, value) = (b.offset(frame, field as u64), b.offset(base, offset));
+        b.store(field, value);
+    }
+    let index = |b: &mut Builder, axis: u64| b.offset(frame, offset_of!(Frame, block) as u64 + 4 * axis);
+    let size = |b: &mut Builder, axis: u64| {
+        let address = b.offset(launch, offset_of!(Launch, grid) as u64 + 4 * axis);
+        b.load(Type::I32, address)
+    };
+    let mut rest = first;
+    for axis in 0..3 {
+        let size = size(b, axis);
+        let size = b.convert(Convert::ZeroExtend, Type::I64, size);
+        let outer = if axis < 2 {
+            b.push_flagged(Op::Binary(Binary::UDiv), Type::I64, &[rest, size], Flags::IN_RANGE)
+        } else {
+            b.i64(0)
+        };
+        let before = b.mul(outer, size);
+        let own = b.sub(rest, before);
+        let (address, own) = (index(b, axis), b.convert(Convert::Truncate, Type::I32, own));
+        b.store(address, own);
+        rest = outer;
+    }
+    let (top, next, advance, stop) =
+        (b.add_block(&[Type::I64]), b.add_block(&[]), b.add_block(&[]), b.add_block(&[Type::I32]));
+    let (any, done) = (b.compare_imm(Compare::Ne, count, 0), b.i32(abi::outcome::DONE));
+    b.branch(any, Edge::new(top, &[count]), Edge::new(stop, &[done]));
+    b.block = top;
+    let left = b.param(0);
+    b.jump(body, &[]);
+
+    for block in returns {
+        if let Some(outcome) = b.func[block].terminator.operand() {
+            b.block = block;
+            let is_done = b.compare(Compare::Eq, outcome, done);
+            b.branch(is_done, Edge::new(next, &[]), Edge::new(stop, &[outcome]));
+        }
+    }
+    b.block = next;
+    let left = b.binary_imm(Binary::Sub, left, 1);
+    let more = b.compare_imm(Compare::Ne, left, 0);
+    b.branch(more, Edge::new(advance, &[]), Edge::new(stop, &[done]));
+    b.block = advance;
+    for axis in 0..3 {
+        let (address, size, carry, zero) = (index(b, axis), size(b, axis), b.add_block(&[]), b.i32(0));
+        let own = b.load(Type::I32, address);
+        let own = b.binary_imm(Binary::Add, own, 1);
+        b.store(address, own);
+        let fits = b.compare(Compare::ULt, own, size);
+        b.branch(fits, Edge::new(top, &[left]), Edge::new(carry, &[]));
+        b.block = carry;
+        b.store(address, zero);
+    }
+    b.jump(stop, &[done]);
+    b.block = stop;
+    b.ret(Some(b.param(0)));
+}
+
+/// An entry that calls `whole` if the block's rows are whole warps, and else `other`.
+pub fn choose_by_width(whole: FuncId, other: FuncId) -> Function {
+    let mut func = Function::new(&PARAMS);
+    let params = func.params().to_vec();
+    let b = &mut Builder::at_entry(&mut func);
+    let width = b.offset(params[0], offset_of!(Launch, block) as u64);
+    let width = b.load(Type::I32, width);
+    let spare = b.binary_imm(Binary::And, width, abi::WARP_SIZE as u64 - 1);
+    let is_whole = b.compare_imm(Compare::Eq, spare, 0);
+    let outcome = b.if_else(is_whole, |b| b.call(whole, Type::I32, &params), |b| b.call(other, Type::I32, &params));
+    b.ret(Some(outcome));
+    func
+}

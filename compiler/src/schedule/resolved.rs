@@ -1,0 +1,238 @@
+//! The scheduler resolved at compile time: all threads of a block move from region to region together.
+//!
+//! The result mirrors the graph of regions. Each node computes its uniform values, runs its thread loop, and jumps or
+//! branches to the next.
+
+use super::carry::{Carry, Route};
+use super::frame::FrameLayout;
+use super::outline::{Input, Record, outline};
+use super::regions::{RegionId, Regions};
+use super::{Context, Plan, induction, lock_step, private, regions};
+use crate::analysis::{Among, Control, Provenance, Shape, Shapes};
+use crate::ir::*;
+use crate::vector::{self, Gangs, Row, ThreadLoop};
+use cranelift_entity::{EntitySet, SecondaryMap};
+use kcc_runtime::abi;
+use rustc_hash::FxHashMap;
+
+/// Gives the function that runs one block, or says why threads may not stay together. With `has_warps`, that function
+/// is only for blocks whose rows are whole warps.
+pub fn schedule(
+    cx: &mut Context,
+    mut func: Function,
+    has_warps: bool,
+    layout: &mut FrameLayout,
+) -> Result<Function, String> {
+    let module = cx.module;
+    let shapes =
+        |func: &Function, control: &Control, among| Shapes::new(module, func, control, among, &[Shape::Varying]);
+    if has_warps {
+        let control = Control::new(&func);
+        if let Some(inst) = lock_step::find_obstacle(&func, &control, &shapes(&func, &control, Among::Warp)) {
+            return Err(format!("the warp may be divided at {}", module.locations.describe(func[inst].loc)));
+        }
+    }
+    let mut seeds = split_at_barriers(&mut func);
+    let mut control = Control::new(&func);
+    if !seeds.is_empty() {
+        let unsplit = shapes(&func, &control, Among::Block);
+        induction::split(&mut func, &control, &unsplit, &seeds);
+        regions::separate_uniformly(&func, &control, &shapes(&func, &control, Among::Block), &mut seeds).map_err(
+            |block| {
+                let condition = func[block].terminator.operand().expect("a branch has a condition");
+                format!(
+                    "a barrier depends on the divergent branch at {}",
+                    module.locations.describe(func[condition].loc)
+                )
+            },
+        )?;
+        regions::merge_exits(&mut func, &Regions::new(&control, &seeds));
+        control = Control::new(&func);
+    }
+    let regions = Regions::new(&control, &seeds);
+    let provenance = Provenance::new(module, &func);
+    let involves_warp =
+        |block: &Block| func[*block].insts.iter().any(|&inst| lock_step::involves_warp(&func, &provenance, inst));
+    let warp_regions =
+        regions.all.keys().filter(|&id| has_warps && regions[id].blocks.iter().any(involves_warp)).collect_set();
+    cx.private_size = private::place(&mut func, &control, &regions, layout);
+
+    let block_shapes = shapes(&func, &control, Among::Block);
+    let warp_shapes = has_warps.then(|| shapes(&func, &control, Among::Warp));
+    let carry = Carry::new(module, &func, &control, &regions, Some(&block_shapes), layout);
+    let plan = Plan { func: &func, control: &control, regions: &regions, carry: &carry };
+    let records = plan_records(&plan, layout);
+
+    let mut out = Function::new(&[]);
+    let b = &mut Builder::at_entry(&mut out);
+    let mut driver = Driver { plan: &plan, values: FxHashMap::default(), nodes: SecondaryMap::with_default(b.block) };
+    for (id, region) in regions.all.iter().skip(1) {
+        driver.nodes[id] = b.add_block(&[]);
+        for &param in func[region.head].params.iter().filter(|&&param| carry.is_uniform(param)) {
+            driver.values.insert(param, b.func.add_param(driver.nodes[id], func.ty(param)));
+        }
+    }
+    for id in regions.all.keys() {
+        b.block = driver.nodes[id];
+        driver.lift(b, id);
+        let (body, inputs) = outline(module, &plan, id, records[id.as_u32() as usize]);
+        let align = |input: &Input| match *input {
+            Input::Value(value) => warp_shapes.as_ref().unwrap_or(&block_shapes).of(value).align(),
+            Input::Export(_) | Input::Survivors => 0,
+        };
+        let gangs = if warp_regions.contains(id) { Gangs::Warps } else { Gangs::Rows };
+        let region = vector::Region { func: body, aligns: inputs.iter().map(align).collect(), gangs };
+        driver.run(b, id, cx.plan_loop(region).as_ref(), &inputs);
+        driver.leave(b, id);
+    }
+    Ok(out)
+}
+
+/// Ends a basic block at each barrier. Gives the basic blocks at which threads resume.
+fn split_at_barriers(func: &mut Function) -> EntitySet<Block> {
+    let mut resumes = EntitySet::new();
+    func.rewrite(|b, inst| {
+        match b.func[inst].op {
+            Op::Barrier => {}
+            Op::BarrierCount => b.func[b.block].insts.push(inst),
+            _ => return Rewrite::Keep,
+        }
+        let resume = b.add_block(&[]);
+        b.jump(resume, &[]);
+        b.block = resume;
+        resumes.insert(resume);
+        Rewrite::Remove
+    });
+    resumes
+}
+
+/// If some threads may return while others go on, the regions after that must know which.
+fn plan_records(plan: &Plan, layout: &mut FrameLayout) -> Vec<Record> {
+    let Plan { func, regions, .. } = plan;
+    let successors =
+        |id| regions.exits(func, id).map(|(from, index)| regions.of(func[from].terminator.edges()[index].to));
+    let may_return = |id: RegionId| {
+        successors(id).next().is_some()
+            && regions[id].blocks.iter().any(|&block| func[block].terminator.edges().is_empty())
+    };
+    let mut work: Vec<_> = regions.all.keys().filter(|&id| may_return(id)).flat_map(successors).collect();
+    if work.is_empty() {
+        return vec![Record::Nothing; regions.all.len()];
+    }
+    let mut after_return = EntitySet::new();
+    while let Some(id) = work.pop() {
+        if after_return.insert(id) {
+            work.extend(successors(id));
+        }
+    }
+    let offset = layout.per_thread(4);
+    let record = |id: RegionId| Record::Alive {
+        offset,
+        is_first: id.as_u32() == 0,
+        skips_dead: after_return.contains(id),
+        may_return: may_return(id),
+    };
+    regions.all.keys().map(record).collect()
+}
+
+/// Builds the scalar code between thread loops.
+struct Driver<'a> {
+    plan: &'a Plan<'a>,
+    /// The uniform values of the kernel.
+    values: FxHashMap<Value, Value>,
+    nodes: SecondaryMap<RegionId, Block>,
+}
+
+impl Driver<'_> {
+    fn value(&self, b: &mut Builder, value: Value) -> Value {
+        b.func.import_constant(self.plan.func, value).unwrap_or_else(|| self.values[&value])
+    }
+
+    fn lift(&mut self, b: &mut Builder, id: RegionId) {
+        let Plan { func, regions, carry, .. } = self.plan;
+        let insts = regions[id].blocks.iter().flat_map(|&block| &func[block].insts);
+        for &value in insts.filter(|&&value| carry.route(value) == Route::Lifted) {
+            let inst = &func[value];
+            let args: Args = inst.args.iter().map(|&arg| self.value(b, arg)).collect();
+            b.loc = inst.loc;
+            self.values.insert(value, b.push_flagged(inst.op, inst.ty, &args, inst.flags));
+        }
+    }
+
+    /// Runs a region for every row, and picks up what it hands out.
+    fn run(&mut self, b: &mut Builder, id: RegionId, thread_loop: Option<&ThreadLoop>, inputs: &[Input]) {
+        let Plan { func, regions, .. } = self.plan;
+        let variable = |b: &mut Builder, ty: Type| {
+            let (address, zero) = (b.alloca(8, 8), b.constant(if ty.is_bool() { Type::I32 } else { ty }, 0));
+            b.store(address, zero);
+            address
+        };
+        let values = inputs.iter().map(|&input| match input {
+            Input::Value(value) => self.value(b, value),
+            Input::Export(value) => variable(b, func.ty(value)),
+            Input::Survivors => variable(b, Type::I32),
+        });
+        let values: Vec<_> = values.collect();
+        let mut insts = regions[id].blocks.iter().flat_map(|&block| func[block].insts.last());
+        let count = insts.find(|&&inst| func[inst].op == Op::BarrierCount).map(|&inst| (inst, variable(b, Type::I32)));
+        if let Some(thread_loop) = thread_loop {
+            for_each_row(b, |b, index, rank, length| {
+                let count = count.map(|(_, address)| address);
+                thread_loop.emit(b, &Row { index, rank, length, threads: None, inputs: &values, count });
+            });
+        }
+
+        let read = |b: &mut Builder, address: Value, ty: Type| {
+            let value = b.load(if ty.is_bool() { Type::I32 } else { ty }, address);
+            if ty.is_bool() { b.compare_imm(Compare::Ne, value, 0) } else { value }
+        };
+        let counted = count.map(|(inst, address)| (Input::Export(inst), address));
+        for (input, address) in inputs.iter().copied().zip(values).chain(counted) {
+            match input {
+                Input::Value(_) => {}
+                Input::Export(value) => drop(self.values.insert(value, read(b, address, func.ty(value)))),
+                Input::Survivors => {
+                    let any = read(b, address, Type::BOOL);
+                    let (on, done) = (b.add_block(&[]), b.add_block(&[]));
+                    b.branch(any, Edge::new(on, &[]), Edge::new(done, &[]));
+                    b.func[done].terminator = Terminator::Return(Some(b.i32(abi::outcome::DONE)));
+                    b.block = on;
+                }
+            }
+        }
+    }
+
+    fn leave(&self, b: &mut Builder, id: RegionId) {
+        let Plan { func, regions, carry, .. } = self.plan;
+        let Some((exit, _)) = regions.exits(func, id).next() else {
+            let done = b.i32(abi::outcome::DONE);
+            return b.ret(Some(done));
+        };
+        let mut terminator = func[exit].terminator.clone();
+        for edge in terminator.edges_mut() {
+            let uniform = func[edge.to].params.iter().zip(&edge.args).filter(|&(&param, _)| carry.is_uniform(param));
+            *edge = Edge { to: self.nodes[regions.of(edge.to)], args: uniform.map(|(_, &arg)| arg).collect() };
+        }
+        terminator.map_uses(|value| self.value(b, value));
+        b.func[b.block].terminator = terminator;
+    }
+}
+
+/// One loop over all rows, whose counters for y and z vanish if nothing reads them.
+fn for_each_row(b: &mut Builder, row: impl FnOnce(&mut Builder, [Value; 3], Value, Value)) {
+    let [width, height, depth] = Axis::ALL.map(|axis| b.special(Special::BlockDim(axis)));
+    let area = b.mul(width, height);
+    let (threads, zero) = (b.mul(area, depth), b.i32(0));
+    let (top, after) = (b.add_block(&[Type::I32; 3]), b.add_block(&[]));
+    b.jump(top, &[zero; 3]);
+    b.block = top;
+    let [rank, y, z] = [0, 1, 2].map(|index| b.param(index));
+    row(b, [zero, y, z], rank, width);
+
+    let (rank, y) = (b.add(rank, width), b.binary_imm(Binary::Add, y, 1));
+    let wraps = b.compare(Compare::Eq, y, height);
+    let (y, carry) = (b.select(wraps, zero, y), b.bool_to_int(wraps));
+    let (z, more) = (b.add(z, carry), b.compare(Compare::ULt, rank, threads));
+    b.branch(more, Edge::new(top, &[rank, y, z]), Edge::new(after, &[]));
+    b.block = after;
+}

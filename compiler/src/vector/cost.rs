@@ -1,0 +1,92 @@
+//! Guesses whether a region is faster as vector or as scalar code. A wrong guess never changes a result.
+
+use super::Body;
+use super::address::Pattern;
+use crate::analysis::Shape;
+use crate::ir::*;
+
+/// What a region's vector code is made of.
+#[derive(Default)]
+pub struct Estimate {
+    /// In issue slots for a gang, with loops weighted.
+    pub vector: f64,
+    pub scalar: f64,
+    pub contiguous: u32,
+    pub uniform: u32,
+    pub scattered: u32,
+    pub lane_by_lane: u32,
+    pub divergent_branches: u32,
+}
+
+/// The turns that a loop is assumed to make.
+const TURNS: f64 = 16.0;
+/// How much longer a divergent loop runs for a gang than for its average thread.
+const IMBALANCE: f64 = 1.5;
+
+pub fn estimate(body: &Body, register_lanes: u8) -> Estimate {
+    let Body { func, shapes, control, .. } = body;
+    let lanes = f64::from(body.lanes);
+    let registers = lanes / f64::from(register_lanes);
+    let mut total = Estimate::default();
+    for &block in &control.cfg.order {
+        let (mut vector, mut scalar) = (0.0, 0.0);
+        if let Terminator::Branch(..) = func[block].terminator {
+            // Threads that disagree also make a scalar branch hard to predict.
+            let diverges = shapes.diverges(block);
+            total.divergent_branches += u32::from(diverges);
+            vector += if diverges { 3.0 + registers } else { 1.0 };
+            scalar += lanes * if diverges { 2.0 } else { 1.0 };
+        }
+        for &inst in &func[block].insts {
+            let Inst { op, ty, ref args, .. } = func[inst];
+            let (of_gang, of_thread) = match op {
+                Op::Load(access) | Op::Store(access) => match body.guesses.pattern(func, shapes, args[0], access) {
+                    Pattern::Strided(stride) | Pattern::UnlessWrapped(stride) | Pattern::Likely(stride)
+                        if stride == 0 =>
+                    {
+                        total.uniform += 1;
+                        (1.0, 1.0)
+                    }
+                    Pattern::Strided(stride) | Pattern::UnlessWrapped(stride) | Pattern::Likely(stride)
+                        if stride == access.bytes.into() =>
+                    {
+                        total.contiguous += 1;
+                        (registers, 1.0)
+                    }
+                    pattern => {
+                        total.scattered += 1;
+                        (lanes * if pattern == Pattern::Scattered { 3.5 } else { 2.0 }, 1.0)
+                    }
+                },
+                Op::Atomic(..) if shapes.is_uniform(args[0]) => (2.0 * lanes, 8.0),
+                // Address arithmetic mostly ends up in address modes.
+                Op::PtrAdd | Op::Special(_) | Op::Param { .. } | Op::GlobalAddr(_) => (0.0, 0.0),
+                Op::Binary(Binary::Mul | Binary::Shl) if ty == Type::I64 && func.as_const(args[1]).is_some() => {
+                    (0.0, 0.0)
+                }
+                _ if shapes.of(inst) != Shape::Varying || ty == Type::VOID && args.is_empty() => (1.0, 1.0),
+                Op::Binary(Binary::FDiv) | Op::Unary(Unary::Sqrt) => (8.0 * registers, 8.0),
+                _ if op.is_pure() => {
+                    (registers * if ty.bits() == 64 { 2.0 } else { 1.0 }, if ty.is_float() { 1.5 } else { 1.0 })
+                }
+                _ => {
+                    total.lane_by_lane += 1;
+                    (4.0 * lanes, 2.0)
+                }
+            };
+            vector += of_gang;
+            scalar += lanes * of_thread;
+        }
+        for id in control.loops.around(block).take(8) {
+            vector *= if shapes.diverges(control.loops.all[id].latches[0]) { TURNS * IMBALANCE } else { TURNS };
+            scalar *= TURNS;
+        }
+        if !func[block].cold {
+            total.vector += vector;
+            total.scalar += scalar;
+        }
+    }
+    // The scalar thread loop itself.
+    total.scalar += 3.0 * lanes;
+    total
+}

@@ -1,0 +1,194 @@
+//! Shrinks a thread loop to the threads that pass its guard, as in `if (tid < s)`, `if (i < n)` or `if (tid == 0)`.
+//!
+//! Needs: threads that fail the guard have no effects, and the guard is the same along a row, or compares such a
+//! value with one that rises by 1 from thread to thread.
+//! Keeps: the guard itself in the code for partial gangs, which also runs the rows in which that value may wrap.
+
+use super::scalar::Copier;
+use crate::analysis::{Cfg, Ranges, RowSteps, Shape};
+use crate::ir::*;
+use crate::opt;
+
+/// One condition that a thread must meet to have any effect.
+pub struct Guard {
+    condition: Value,
+    passes_if: bool,
+    /// `None` if the condition is the same along the row.
+    bound: Option<Bound>,
+}
+
+#[derive(Clone, Copy)]
+struct Bound {
+    rising: Value,
+    limit: Value,
+    signed: bool,
+    side: Side,
+}
+
+/// Which values pass, next to the limit.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Below,
+    UpTo,
+    At,
+    From,
+    Above,
+}
+
+/// The threads of a row that may pass, counted from its first.
+pub struct Passing {
+    pub start: Value,
+    pub end: Value,
+    /// Whether all of them do pass.
+    pub exact: Value,
+}
+
+#[derive(Default)]
+pub struct Guards(Vec<Guard>);
+
+impl Guards {
+    pub fn find(module: &Module, func: &Function, params: &[Shape]) -> Guards {
+        let cfg = Cfg::new(func);
+        let steps = RowSteps::new(func, &cfg, &Ranges::with_cfg(func, &cfg), params);
+        let is_quiet = |block: Block| !func[block].insts.iter().any(|&inst| module.has_effect(func, inst));
+        let ends = |edge: &Edge| is_quiet(edge.to) && func[edge.to].terminator.edges().is_empty();
+        let mut guards = Vec::new();
+        let mut block = func.entry;
+        while is_quiet(block) && cfg.incoming(block).len() <= 1 {
+            block = match &func[block].terminator {
+                Terminator::Jump(edge) => edge.to,
+                Terminator::Branch(condition, [yes, no]) if ends(yes) != ends(no) => {
+                    split(func, &steps, *condition, ends(no), &mut guards);
+                    if ends(no) { yes.to } else { no.to }
+                }
+                _ => break,
+            };
+        }
+        Guards(guards)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn has_side(&self, sides: &[Side]) -> bool {
+        self.0.iter().any(|guard| guard.bound.is_some_and(|bound| sides.contains(&bound.side)))
+    }
+
+    /// Whether at most one thread of a row passes.
+    pub fn single_out(&self) -> bool {
+        self.has_side(&[Side::At])
+    }
+
+    /// Whether the passing threads may start anywhere in the row.
+    pub fn move_start(&self) -> bool {
+        self.has_side(&[Side::At, Side::From, Side::Above])
+    }
+
+    /// The region for threads that are known to pass.
+    pub fn assume_passed(&self, module: &Module, func: &Function) -> Function {
+        let mut func = func.clone();
+        let known = self.0.iter().map(|guard| (guard.condition, func.constant(Type::BOOL, guard.passes_if.into())));
+        let known = known.collect();
+        func.replace_uses(&known);
+        opt::fold(&mut func);
+        opt::simplify_cfg(&mut func);
+        opt::remove_dead(module, &mut func);
+        func
+    }
+
+    /// Computes which of the `count` threads from `first` on may pass.
+    pub fn passing(&self, b: &mut Builder, first: &mut Copier, count: Value) -> Passing {
+        let zero = b.i32(0);
+        let mut passing = Passing { start: zero, end: count, exact: b.bool(true) };
+        for guard in &self.0 {
+            let Some(Bound { rising, limit, signed, side }) = guard.bound else {
+                let condition = first.evaluate(b, guard.condition);
+                let (if_true, if_false) = if guard.passes_if { (passing.end, zero) } else { (zero, passing.end) };
+                passing.end = b.select(condition, if_true, if_false);
+                continue;
+            };
+            // Up to here, signed and unsigned values of any width agree, and nothing below can overflow.
+            const TAME: u64 = (1 << 31) - 4096;
+            let (rising, limit) = (first.evaluate(b, rising), first.evaluate(b, limit));
+            let is_tame = b.compare_imm(Compare::ULt, rising, TAME);
+            let limit = if signed {
+                let limit = b.binary_imm(Binary::SMax, limit, u64::MAX);
+                b.binary_imm(Binary::SMin, limit, TAME + 2048)
+            } else {
+                b.binary_imm(Binary::UMin, limit, TAME + 2048)
+            };
+            let [rising, limit] = [rising, limit]
+                .map(|v| if b.ty(v) == Type::I64 { b.convert(Convert::Truncate, Type::I32, v) } else { v });
+            let at = b.sub(limit, rising);
+            let after = b.binary_imm(Binary::Add, at, 1);
+            let (start, end) = match side {
+                Side::Below => (None, Some(at)),
+                Side::UpTo => (None, Some(after)),
+                Side::At => (Some(at), Some(after)),
+                Side::From => (Some(at), None),
+                Side::Above => (Some(after), None),
+            };
+            for (bound, tighten, current) in
+                [(start, Binary::SMax, &mut passing.start), (end, Binary::SMin, &mut passing.end)]
+            {
+                if let Some(bound) = bound {
+                    let tighter = b.binary(tighten, *current, bound);
+                    *current = b.select(is_tame, tighter, *current);
+                }
+            }
+            passing.exact = b.and(passing.exact, is_tame);
+        }
+        passing
+    }
+}
+
+/// Adds the parts of `condition == passes_if` that can bound a row.
+fn split(func: &Function, steps: &RowSteps, condition: Value, passes_if: bool, guards: &mut Vec<Guard>) {
+    let mut work = vec![(condition, passes_if)];
+    for _ in 0..32 {
+        let Some((condition, passes_if)) = work.pop() else { return };
+        let args = &func[condition].args;
+        match (func[condition].op, passes_if) {
+            (op, _) if op.is_constant() => {}
+            _ if steps.of(condition) == Some(0) => guards.push(Guard { condition, passes_if, bound: None }),
+            (Op::Unary(Unary::Not), _) => work.push((args[0], !passes_if)),
+            (Op::Binary(Binary::And), true) | (Op::Binary(Binary::Or), false) => {
+                work.extend(args.iter().map(|&arg| (arg, passes_if)));
+            }
+            (Op::Compare(op), _) => {
+                let bound = bound(func, steps, op, [args[0], args[1]], passes_if);
+                guards.extend(bound.map(|bound| Guard { condition, passes_if, bound: Some(bound) }));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn bound(func: &Function, steps: &RowSteps, op: Compare, operands: [Value; 2], passes_if: bool) -> Option<Bound> {
+    let rises = |value: Value| match func[value].op {
+        // Where the extension is tame, so is its operand.
+        Op::Convert(Convert::SignExtend | Convert::ZeroExtend) => steps.of(func[value].args[0]) == Some(1),
+        _ => steps.of(value) == Some(1),
+    };
+    let is_left = rises(operands[0]);
+    let [rising, limit] = if is_left { operands } else { [operands[1], operands[0]] };
+    if !rises(rising) || steps.of(limit) != Some(0) {
+        return None;
+    }
+    let is_strict = match op {
+        Compare::Eq | Compare::Ne if passes_if == (op == Compare::Eq) => {
+            return Some(Bound { rising, limit, signed: false, side: Side::At });
+        }
+        Compare::SLt | Compare::ULt => passes_if,
+        Compare::SLe | Compare::ULe => !passes_if,
+        _ => return None,
+    };
+    let side = match (is_left == passes_if, is_strict) {
+        (true, true) => Side::Below,
+        (true, false) => Side::UpTo,
+        (false, true) => Side::Above,
+        (false, false) => Side::From,
+    };
+    Some(Bound { rising, limit, signed: matches!(op, Compare::SLt | Compare::SLe), side })
+}

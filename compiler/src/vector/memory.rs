@@ -1,0 +1,116 @@
+//! Loads and stores for a gang.
+//!
+//! Invariant: an inactive lane never stores, and never reads a page that no active lane touches, except in the frame.
+
+use super::address::{Pattern, Scattered};
+use super::widen::{Mask, Widener};
+use crate::analysis::Shape;
+use crate::ir::*;
+
+/// One access of a gang: a load of this type, or a store of this value of the region.
+#[derive(Clone, Copy)]
+enum Transfer {
+    Load(Type),
+    Store(Value),
+}
+
+impl Widener<'_, '_> {
+    pub fn load(&mut self, load: Value, access: Access, mask: Mask) -> Option<Value> {
+        let (address, ty) = (self.region[load].args[0], self.region.ty(load));
+        if self.shapes.of(load) != Shape::Varying {
+            let address = self.scalar(address);
+            Some(self.b.push(Op::Load(access), ty, &[address]))
+        } else if access.order >= Order::Relaxed {
+            self.lane_by_lane(load, mask)
+        } else {
+            Some(self.transfer(Transfer::Load(ty.with_lanes(self.lanes)), address, access, mask))
+        }
+    }
+
+    pub fn store(&mut self, store: Value, access: Access, mask: Mask) {
+        let args = &self.region[store].args;
+        if access.order >= Order::Relaxed {
+            self.lane_by_lane(store, mask);
+        } else {
+            self.transfer(Transfer::Store(args[1]), args[0], access, mask);
+        }
+    }
+
+    fn transfer(&mut self, transfer: Transfer, address: Value, access: Access, mask: Mask) -> Value {
+        let (stride, first, holds, at) = match self.pattern(address, access) {
+            Pattern::Strided(stride) | Pattern::UnlessWrapped(stride) => match self.first_address(address, access) {
+                (first, None) => return self.transfer_strided(transfer, first, stride, access, mask),
+                (first, Some(holds)) => (stride, first, holds, None),
+            },
+            pattern => {
+                let at = self.scattered(address, access);
+                match (if let Pattern::Likely(stride) = pattern { Some(stride) } else { None })
+                    .and_then(|stride| Some((stride, self.test_stride(at, stride, mask)?)))
+                {
+                    Some((stride, (first, holds))) => (stride, first, holds, Some(at)),
+                    None => return self.transfer_scattered(transfer, at, access, mask),
+                }
+            }
+        };
+
+        let result: &[Type] = if let Transfer::Load(ty) = &transfer { std::slice::from_ref(ty) } else { &[] };
+        let (regular, irregular, after) = (self.add_block(&[]), self.add_block(&[]), self.add_block(result));
+        self.b.branch(holds, Edge::new(regular, &[]), Edge::new(irregular, &[]));
+        self.b.block = regular;
+        let value = self.transfer_strided(transfer, first, stride, access, mask);
+        self.b.jump(after, &[value][..result.len()]);
+        self.b.block = irregular;
+        self.b.func[irregular].cold |= at.is_none();
+        let at = at.unwrap_or_else(|| self.scattered(address, access));
+        let value = self.transfer_scattered(transfer, at, access, mask);
+        self.b.jump(after, &[value][..result.len()]);
+        self.enter(after).pop().unwrap_or(value)
+    }
+
+    fn transfer_strided(&mut self, transfer: Transfer, first: Value, stride: i64, access: Access, mask: Mask) -> Value {
+        match (transfer, mask) {
+            (Transfer::Load(ty), _) if stride == 0 => {
+                let value = self.b.push(Op::Load(access), ty.lane(), &[first]);
+                self.splat(value)
+            }
+            (Transfer::Store(value), _) if stride == 0 => {
+                let value = self.last_active(value, mask);
+                self.b.push(Op::Store(access), Type::VOID, &[first, value])
+            }
+            _ if stride != access.bytes.into() => {
+                let at = self.strided(first, stride);
+                self.transfer_scattered(transfer, at, access, mask)
+            }
+            (Transfer::Load(ty), Some(mask)) => self.b.push(Op::MaskedLoad(access), ty, &[first, mask]),
+            (Transfer::Load(ty), None) => self.b.push(Op::Load(access), ty, &[first]),
+            (Transfer::Store(value), _) => {
+                let value = self.vector(value);
+                match mask {
+                    Some(mask) => self.b.push(Op::MaskedStore(access), Type::VOID, &[first, value, mask]),
+                    None => self.b.push(Op::Store(access), Type::VOID, &[first, value]),
+                }
+            }
+        }
+    }
+
+    fn transfer_scattered(&mut self, transfer: Transfer, at: Scattered, access: Access, mask: Mask) -> Value {
+        let Scattered { base, indices, scale } = at;
+        let (op, ty, value) = match transfer {
+            Transfer::Load(ty) => (Op::Gather { access, scale }, ty, None),
+            Transfer::Store(value) => (Op::Scatter { access, scale }, Type::VOID, Some(self.vector(value))),
+        };
+        let args: Args = [Some(base), value, Some(indices), mask].into_iter().flatten().collect();
+        self.b.push(op, ty, &args)
+    }
+
+    /// The value that remains when the active lanes store to one address in turn.
+    fn last_active(&mut self, value: Value, mask: Mask) -> Value {
+        if self.shapes.is_uniform(value) {
+            return self.scalar(value);
+        }
+        let (vector, bits) = (self.vector(value), self.bits(mask));
+        let zeros = self.b.unary(Unary::LeadingZeros, bits);
+        let lane = self.b.binary_imm(Binary::Xor, zeros, 31);
+        self.b.push(Op::Extract, self.region.ty(value), &[vector, lane])
+    }
+}
