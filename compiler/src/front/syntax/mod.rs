@@ -1,0 +1,340 @@
+//! What an LLVM module says, whether it came as text or as bitcode, less what has no meaning on a CPU.
+//!
+//! A reader promises only that every id is valid, that each instruction has as many operands as its opcode needs, and
+//! that no basic block is empty or has a terminator before its end. `check` proves the rest.
+
+mod inst;
+mod types;
+
+pub(crate) use inst::*;
+pub(crate) use types::{Float, Layout, TypeId, TypeKind, Types};
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// A position in the input, in bytes.
+pub(crate) type Offset = u32;
+
+/// What is wrong with the module being read.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub offset: Offset,
+    pub message: Box<str>,
+}
+
+impl Fault {
+    pub fn new(offset: Offset, message: impl Into<Box<str>>) -> Fault {
+        Fault { offset, message: message.into() }
+    }
+}
+
+pub(crate) type Parsed<T> = Result<T, Fault>;
+
+macro_rules! ids {
+    ($($name:ident $prefix:literal),*) => {$(
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub(crate) struct $name(u32);
+        entity_impl!($name, $prefix);
+    )*};
+}
+ids!(SymbolId "symbol", ConstId "const", NodeId "node", LocalId "local", BlockId "block");
+
+#[derive(Default)]
+pub(crate) struct Module {
+    pub types: Types,
+    pub constants: PrimaryMap<ConstId, Constant>,
+    pub symbols: PrimaryMap<SymbolId, Symbol>,
+    /// The symbols as the input lists them.
+    pub order: Vec<SymbolId>,
+    pub nodes: PrimaryMap<NodeId, Node>,
+    /// The operands of `!nvvm.annotations`.
+    pub annotations: Vec<NodeId>,
+    pub comdats: FxHashMap<String, Selection>,
+}
+
+/// Which of several comdats of one name are kept.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Selection {
+    Any,
+    All,
+    /// By size or by content, as only Windows does.
+    Compared,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Linkage {
+    External,
+    /// Also `private`.
+    Internal,
+    AvailableExternally,
+    LinkOnce,
+    Weak,
+    Common,
+    Appending,
+    ExternWeak,
+}
+
+pub(crate) struct Symbol {
+    pub name: String,
+    pub linkage: Linkage,
+    pub comdat: Option<String>,
+    pub kind: SymbolKind,
+    pub offset: Offset,
+}
+
+pub(crate) enum SymbolKind {
+    Variable(Variable),
+    Function(Function),
+    Alias(ConstId),
+    /// An intrinsic that is called without a declaration.
+    Undeclared,
+}
+
+impl Symbol {
+    pub fn is_definition(&self) -> bool {
+        match &self.kind {
+            SymbolKind::Variable(variable) => variable.initializer.is_some(),
+            SymbolKind::Function(function) => function.body.is_some(),
+            SymbolKind::Alias(_) => true,
+            SymbolKind::Undeclared => false,
+        }
+    }
+}
+
+/// NVPTX's address spaces, other than the generic 0.
+pub(crate) mod space {
+    pub const GLOBAL: u32 = 1;
+    pub const SHARED: u32 = 3;
+    pub const CONSTANT: u32 = 4;
+}
+
+pub(crate) struct Variable {
+    pub ty: TypeId,
+    pub space: u32,
+    pub initializer: Option<ConstId>,
+    /// 0 if none is given.
+    pub align: u64,
+    pub constant: bool,
+    pub externally_initialized: bool,
+}
+
+pub(crate) struct Function {
+    pub ty: TypeId,
+    pub params: Vec<Param>,
+    pub kernel: bool,
+    /// The most threads in a block along each axis, where a launch bound gives them.
+    pub bounds: [Option<u64>; 3],
+    pub debug_scope: Option<NodeId>,
+    pub body: Option<Body>,
+}
+
+impl Function {
+    /// Takes note of a string attribute.
+    pub fn set_attribute(&mut self, key: &[u8], value: &[u8]) {
+        if matches!(key, b"nvvm.maxntid" | b"nvvm.reqntid") {
+            for (bound, text) in self.bounds.iter_mut().zip(String::from_utf8_lossy(value).split(',')) {
+                *bound = text.trim().parse().ok();
+            }
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Param {
+    pub name: Option<String>,
+    /// What a typed pointer points to.
+    pub pointee: Option<TypeId>,
+    /// The type of the callee's own copy of what the parameter points to.
+    pub by_value: Option<TypeId>,
+    /// 0 if none is given.
+    pub align: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Body {
+    /// The parameters come first.
+    pub locals: PrimaryMap<LocalId, TypeId>,
+    /// The entry comes first.
+    pub blocks: PrimaryMap<BlockId, Vec<Inst>>,
+}
+
+impl Body {
+    pub fn successors(&self, block: BlockId) -> &[BlockId] {
+        self.blocks[block].last().map_or(&[], |terminator| &terminator.blocks)
+    }
+
+    pub fn phis(&self, block: BlockId) -> impl Iterator<Item = &Inst> {
+        self.blocks[block].iter().take_while(|inst| inst.op == Opcode::Phi)
+    }
+
+    /// The basic blocks that the entry reaches, each before its successors except along back edges.
+    pub fn reverse_postorder(&self) -> Vec<BlockId> {
+        let entry = BlockId(0);
+        let mut seen = cranelift_entity::EntitySet::with_capacity(self.blocks.len());
+        let mut order = Vec::new();
+        let mut stack = vec![(entry, self.successors(entry))];
+        seen.insert(entry);
+        while let Some((block, successors)) = stack.last_mut() {
+            match successors.split_off_last() {
+                Some(&next) if seen.insert(next) => stack.push((next, self.successors(next))),
+                Some(_) => {}
+                None => {
+                    order.push(*block);
+                    stack.pop();
+                }
+            }
+        }
+        order.reverse();
+        order
+    }
+}
+
+/// The bits of a number, from the lowest 64 up. Those that are left out are zeros.
+pub(crate) type Limbs = SmallVec<[u64; 2]>;
+
+pub(crate) struct Constant {
+    pub ty: TypeId,
+    pub kind: ConstKind,
+}
+
+pub(crate) enum ConstKind {
+    /// An integer or a float. Bits past the type's width mean nothing.
+    Number(Limbs),
+    Zero,
+    /// Also `poison`.
+    Undef,
+    Aggregate(Box<[ConstId]>),
+    /// The memory of an array or a vector of numbers of 1, 2, 4 or 8 bytes.
+    Data(Box<[u8]>),
+    Splat(ConstId),
+    Symbol(SymbolId),
+    Expression(Box<Inst>),
+    Asm {
+        template: String,
+        constraints: String,
+    },
+    /// Something that cannot be computed with, by name.
+    Unsupported(&'static str),
+}
+
+/// The metadata that says where code came from and which functions are kernels.
+#[derive(Default)]
+pub(crate) enum Node {
+    #[default]
+    Other,
+    String(Box<str>),
+    Value(ConstId),
+    Tuple(Box<[Option<NodeId>]>),
+    Location {
+        line: u32,
+        column: u32,
+        scope: Option<NodeId>,
+        inlined_at: Option<NodeId>,
+    },
+    /// A subprogram or a lexical block.
+    Scope {
+        file: Option<NodeId>,
+        line: u32,
+    },
+    File {
+        name: Option<NodeId>,
+        directory: Option<NodeId>,
+    },
+}
+
+impl Module {
+    pub fn add_constant(&mut self, ty: TypeId, kind: ConstKind) -> ConstId {
+        self.constants.push(Constant { ty, kind })
+    }
+
+    pub fn type_of(&self, body: &Body, operand: Operand) -> TypeId {
+        match operand {
+            Operand::Local(local) => body.locals[local],
+            Operand::Const(constant) => self.constants[constant].ty,
+        }
+    }
+
+    /// The low 64 bits of a constant number, or of every element of a vector.
+    pub fn number(&self, operand: Operand) -> Option<u64> {
+        let Operand::Const(mut id) = operand else { return None };
+        let width = self.types.scalar_bits(self.types.element(self.constants[id].ty))?.min(64);
+        match &self.constants[id].kind {
+            ConstKind::Splat(element) => id = *element,
+            ConstKind::Aggregate(elements) if elements.iter().all(|element| *element == elements[0]) => {
+                id = *elements.first()?;
+            }
+            _ => {}
+        }
+        let bits = match &self.constants[id].kind {
+            ConstKind::Number(limbs) => limbs.first().copied().unwrap_or(0),
+            ConstKind::Zero => 0,
+            ConstKind::Data(bytes) => {
+                let mut elements = bytes.chunks((width as usize).div_ceil(8)).map(little_endian);
+                elements.next().filter(|&first| elements.all(|element| element == first))?
+            }
+            _ => return None,
+        };
+        Some(bits & (u64::MAX >> (64 - width)))
+    }
+
+    pub fn string(&self, node: Option<NodeId>) -> Option<&str> {
+        if let Node::String(text) = &self.nodes[node?] { Some(text) } else { None }
+    }
+
+    /// The symbol that a constant names, under any casts.
+    pub fn symbol_under_casts(&self, mut constant: ConstId) -> Option<SymbolId> {
+        for _ in 0..super::limits::NESTING {
+            match &self.constants[constant].kind {
+                ConstKind::Symbol(symbol) => return Some(*symbol),
+                ConstKind::Expression(inst) => match (&inst.op, &inst.args[..]) {
+                    (Opcode::Cast(Cast::Bits | Cast::AddressSpace), &[Operand::Const(inner)]) => constant = inner,
+                    _ => break,
+                },
+                _ => break,
+            }
+        }
+        None
+    }
+
+    pub fn set_data_layout(&mut self, layout: &[u8]) {
+        if layout.split(|&byte| byte == b'-').any(|part| part == b"i256:256") {
+            self.types.max_int_align = 32;
+        }
+    }
+
+    /// Marks the kernels and launch bounds that `!nvvm.annotations` lists, as before LLVM 20.
+    pub fn apply_annotations(&mut self) {
+        let value = |node: Option<NodeId>| if let Node::Value(value) = self.nodes[node?] { Some(value) } else { None };
+        let mut facts = Vec::new();
+        for &node in &self.annotations {
+            let Node::Tuple(operands) = &self.nodes[node] else { continue };
+            let Some(symbol) = operands.first().and_then(|&first| self.symbol_under_casts(value(first)?)) else {
+                continue;
+            };
+            for pair in operands[1..].chunks_exact(2) {
+                let number = value(pair[1]).and_then(|value| self.number(Operand::Const(value)));
+                let axis = match self.string(pair[0]) {
+                    Some("kernel") if number == Some(1) => None,
+                    Some("maxntidx" | "reqntidx") => Some(0),
+                    Some("maxntidy" | "reqntidy") => Some(1),
+                    Some("maxntidz" | "reqntidz") => Some(2),
+                    _ => continue,
+                };
+                facts.push((symbol, axis, number));
+            }
+        }
+        for (symbol, axis, number) in facts {
+            match (&mut self.symbols[symbol].kind, axis) {
+                (SymbolKind::Function(function), None) => function.kernel = true,
+                (SymbolKind::Function(function), Some(axis)) => function.bounds[axis] = number,
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Reads up to eight bytes.
+pub(crate) fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+}

@@ -1,0 +1,502 @@
+//! The bodies of functions.
+
+use super::*;
+use crate::ir::Binary;
+
+/// The function being parsed.
+#[derive(Default)]
+pub(super) struct Locals<'s> {
+    body: Body,
+    values: Scope<Name<'s>, LocalId>,
+    labels: Scope<Name<'s>, BlockId>,
+    /// The name of the next value or basic block that has none.
+    next_number: u32,
+}
+
+impl<'s> Locals<'s> {
+    fn name_or_number(&mut self, name: Option<Name<'s>>) -> Name<'s> {
+        let name = name.unwrap_or(Name::Number(self.next_number));
+        if let Name::Number(number) = name {
+            self.next_number = number.wrapping_add(1);
+        }
+        name
+    }
+}
+
+const FLOAT_OPERATORS: [(&str, Binary); 4] =
+    [("fadd", Binary::FAdd), ("fsub", Binary::FSub), ("fmul", Binary::FMul), ("fdiv", Binary::FDiv)];
+
+const ORDERINGS: [(&str, bool); 6] = [
+    ("unordered", false),
+    ("monotonic", false),
+    ("acquire", true),
+    ("release", true),
+    ("acq_rel", true),
+    ("seq_cst", true),
+];
+
+pub(super) fn is_opcode(word: &str) -> bool {
+    // Most words that are asked about are numbers.
+    word.starts_with(|c: char| c.is_ascii_lowercase())
+        && (matches!(
+            word,
+            "getelementptr" | "icmp" | "fcmp" | "select" | "fneg" | "frem" | "freeze" | "phi" | "va_arg"
+        ) || matches!(word, "extractelement" | "insertelement" | "shufflevector" | "extractvalue" | "insertvalue")
+            || matches!(word, "alloca" | "load" | "store" | "atomicrmw" | "cmpxchg" | "fence")
+            || matches!(word, "call" | "tail" | "musttail" | "notail" | "ret" | "br" | "switch" | "unreachable")
+            || look_up(&INT_OPERATORS, word).or(look_up(&FLOAT_OPERATORS, word)).is_some()
+            || look_up(&CASTS, word).is_some())
+}
+
+impl<'s> Parser<'s> {
+    pub(super) fn body(&mut self) -> Parsed<Body> {
+        self.expect('{')?;
+        loop {
+            self.basic_block()?;
+            while self.word() == "uselistorder" {
+                self.skip_line()?;
+            }
+            if self.eat('}') {
+                break;
+            }
+        }
+        self.function.values.all_defined(|name| Some(format!("the value `%{}`", name.text())))?;
+        self.function.labels.all_defined(|name| Some(format!("the label `%{}`", name.text())))?;
+        Ok(std::mem::take(&mut self.function).body)
+    }
+
+    fn basic_block(&mut self) -> Parsed<()> {
+        let label = if let Kind::Label(name) = self.token.kind { Some(name) } else { None };
+        let name = self.function.name_or_number(label);
+        let block = self.function.labels.define(name, || self.function.body.blocks.push(Vec::new()));
+        let block = block.ok_or_else(|| self.fault(format!("the label `%{}` is defined twice", name.text())))?;
+        if label.is_some() {
+            self.advance();
+        }
+        loop {
+            while matches!(self.token.kind, Kind::Hash(record) if record.starts_with("dbg_")) {
+                self.skip_attribute()?;
+            }
+            let inst = self.instruction()?;
+            let last = inst.op.is_terminator();
+            self.function.body.blocks[block].push(inst);
+            if last {
+                self.function.body.blocks[block].shrink_to_fit();
+                return Ok(());
+            }
+        }
+    }
+
+    pub(super) fn define_local(&mut self, name: Option<Name<'s>>, ty: TypeId, offset: Offset) -> Parsed<LocalId> {
+        let name = self.function.name_or_number(name);
+        let local = self.function.values.define(name, || self.function.body.locals.push(ty));
+        let local =
+            local.ok_or_else(|| Fault::new(offset, format!("the value `%{}` is defined twice", name.text())))?;
+        let used_as = self.function.body.locals[local];
+        if used_as != ty {
+            return Err(self.wrong_type(name, ty, used_as, offset));
+        }
+        Ok(local)
+    }
+
+    fn wrong_type(&self, name: Name, ty: TypeId, used_as: TypeId, offset: Offset) -> Fault {
+        let [ty, used_as] = [ty, used_as].map(|ty| self.module.types.show(ty));
+        Fault::new(offset, format!("`%{}` has type `{ty}`, but is used as `{used_as}`", name.text()))
+    }
+
+    fn instruction(&mut self) -> Parsed<Inst> {
+        let offset = self.token.offset;
+        let name = if let Kind::Local(name) = self.token.kind { Some(name) } else { None };
+        if name.is_some() {
+            self.advance();
+            self.expect('=')?;
+        }
+        let mut inst = self.operation(false)?;
+        inst.offset = offset;
+        while self.eat(',') {
+            if self.eat_word("align") {
+                inst.align = self.alignment()?;
+            } else if self.word() == "addrspace" && matches!(inst.op, Opcode::Alloca(_)) {
+                let space = self.address_space()?;
+                inst.ty = self.intern(TypeKind::Pointer(space))?;
+            } else {
+                match self.attachment()? {
+                    ("dbg", node) => inst.debug_location = node,
+                    ("invariant.load", _) => inst.flags |= Flags::INVARIANT,
+                    _ => {}
+                }
+            }
+        }
+        if self.module.types[inst.ty] != TypeKind::Void {
+            inst.result = Some(self.define_local(name, inst.ty, offset)?);
+        } else if name.is_some() {
+            return Err(Fault::new(offset, "this instruction has no result to name"));
+        }
+        Ok(inst)
+    }
+
+    fn operand(&mut self, ty: TypeId, constant: bool) -> Parsed<Operand> {
+        let (Kind::Local(name), false) = (self.token.kind, constant) else {
+            return self.constant(ty).map(Operand::Const);
+        };
+        let offset = self.advance().offset;
+        let local = self.function.values.mention(name, offset, || self.function.body.locals.push(ty));
+        match self.function.body.locals[local] {
+            known if known == ty => Ok(Operand::Local(local)),
+            known => Err(self.wrong_type(name, known, ty, offset)),
+        }
+    }
+
+    /// Appends an operand that has its type before it, and gives that type.
+    fn typed(&mut self, inst: &mut Inst, constant: bool) -> Parsed<TypeId> {
+        let ty = self.ty()?;
+        inst.args.push(self.operand(ty, constant)?);
+        Ok(ty)
+    }
+
+    /// Likewise, after a comma.
+    fn next_typed(&mut self, inst: &mut Inst, constant: bool) -> Parsed<TypeId> {
+        self.expect(',')?;
+        self.typed(inst, constant)
+    }
+
+    /// Eats a comma, unless what follows it is an alignment or an attachment.
+    fn more_operands(&mut self) -> bool {
+        self.at(',') && !matches!(self.peek(), Kind::Metadata(_) | Kind::Word("align" | "addrspace")) && self.eat(',')
+    }
+
+    fn label(&mut self) -> Parsed<BlockId> {
+        let Kind::Local(name) = self.token.kind else { return Err(self.expected("a label")) };
+        let offset = self.advance().offset;
+        Ok(self.function.labels.mention(name, offset, || self.function.body.blocks.push(Vec::new())))
+    }
+
+    fn target(&mut self, inst: &mut Inst) -> Parsed<()> {
+        self.expect_word("label")?;
+        inst.blocks.push(self.label()?);
+        Ok(())
+    }
+
+    fn flags(&mut self) -> Parsed<Flags> {
+        let mut flags = Flags::empty();
+        loop {
+            flags |= match self.word() {
+                "nsw" | "inbounds" | "nusw" => Flags::NO_SIGNED_WRAP,
+                "nuw" => Flags::NO_UNSIGNED_WRAP,
+                "disjoint" => Flags::DISJOINT,
+                "nneg" => Flags::NOT_NEGATIVE,
+                "contract" | "fast" => Flags::CONTRACT,
+                "volatile" => Flags::VOLATILE,
+                "atomic" => Flags::ATOMIC,
+                "exact" | "samesign" | "nnan" | "ninf" | "nsz" | "arcp" | "afn" | "reassoc" | "weak" | "inalloca"
+                | "swifterror" | "elementwise" => Flags::empty(),
+                "inrange" if self.peek() == Kind::Punct('(') => {
+                    self.skip_attribute()?;
+                    continue;
+                }
+                _ => return Ok(flags),
+            };
+            self.advance();
+        }
+    }
+
+    /// An instruction from its opcode on, or a constant expression.
+    pub(super) fn operation(&mut self, constant: bool) -> Parsed<Inst> {
+        if matches!(self.word(), "tail" | "musttail" | "notail") {
+            self.advance();
+        }
+        let opcode = self.word();
+        if !is_opcode(opcode) {
+            return Err(self.unknown_instruction());
+        }
+        let offset = self.advance().offset;
+        let mut inst = Inst::new(Opcode::Unreachable, self.intern(TypeKind::Void)?, &[], offset);
+        inst.flags = self.flags()?;
+        inst.op = match opcode {
+            "alloca" | "load" | "store" | "atomicrmw" | "cmpxchg" | "fence" if !constant => {
+                self.memory_operation(opcode, &mut inst)?
+            }
+            "call" if !constant => self.call(&mut inst)?,
+            "ret" | "br" | "switch" | "unreachable" | "phi" if !constant => self.control_flow(opcode, &mut inst)?,
+            _ => self.pure_operation(opcode, &mut inst, constant)?,
+        };
+        Ok(inst)
+    }
+
+    fn unknown_instruction(&self) -> Fault {
+        match self.word() {
+            word @ ("invoke" | "landingpad" | "resume" | "catchswitch" | "catchpad" | "catchret" | "cleanuppad"
+            | "cleanupret") => self.fault(format!("`{word}` is not supported: device code has no exceptions")),
+            word @ ("indirectbr" | "callbr") => self.fault(format!("`{word}` is not supported")),
+            _ => self.expected("an instruction"),
+        }
+    }
+
+    /// The operations that are also constant expressions, which have their operands in parentheses.
+    fn pure_operation(&mut self, opcode: &str, inst: &mut Inst, constant: bool) -> Parsed<Opcode> {
+        let operator = self.operator(opcode)?;
+        if constant {
+            self.expect('(')?;
+        }
+        let op = if opcode == "getelementptr" {
+            self.element_address(inst, constant)?
+        } else {
+            inst.ty = self.typed(inst, constant)?;
+            match operator {
+                Some(op) => self.second_operand(op, inst, constant)?,
+                None => self.other_operands(opcode, inst, constant)?,
+            }
+        };
+        if constant {
+            self.expect(')')?;
+        }
+        Ok(op)
+    }
+
+    /// The operations on two values of one type.
+    fn operator(&mut self, opcode: &str) -> Parsed<Option<Opcode>> {
+        Ok(match opcode {
+            "icmp" => {
+                let (compare, swapped) = self.keyword(&INT_PREDICATES, "a predicate")?;
+                Some(Opcode::IntCompare(compare, swapped))
+            }
+            "fcmp" => {
+                let index = FLOAT_PREDICATES.iter().position(|&name| name == self.word());
+                let index = index.ok_or_else(|| self.expected("a predicate"))?;
+                self.advance();
+                Some(Opcode::FloatCompare(index as u8))
+            }
+            "frem" => Some(Opcode::FRem),
+            _ => (look_up(&INT_OPERATORS, opcode).map(Opcode::Int))
+                .or(look_up(&FLOAT_OPERATORS, opcode).map(Opcode::Float)),
+        })
+    }
+
+    fn second_operand(&mut self, op: Opcode, inst: &mut Inst, constant: bool) -> Parsed<Opcode> {
+        self.expect(',')?;
+        let ty = if constant { self.ty()? } else { inst.ty };
+        inst.args.push(self.operand(ty, constant)?);
+        if matches!(op, Opcode::IntCompare(..) | Opcode::FloatCompare(_)) {
+            let bool = self.intern(TypeKind::Int(1))?;
+            inst.ty = self.module.types.shaped_like(bool, ty, inst.offset)?;
+        }
+        Ok(op)
+    }
+
+    /// Starts with the first operand's type as that of the result.
+    fn other_operands(&mut self, opcode: &str, inst: &mut Inst, constant: bool) -> Parsed<Opcode> {
+        let first = inst.ty;
+        Ok(match opcode {
+            "fneg" => Opcode::FNeg,
+            "freeze" => Opcode::Freeze,
+            "select" => {
+                self.next_typed(inst, constant)?;
+                inst.ty = self.next_typed(inst, constant)?;
+                Opcode::Select
+            }
+            "extractelement" => {
+                self.next_typed(inst, constant)?;
+                inst.ty = self.module.types.element(first);
+                Opcode::ExtractElement
+            }
+            "insertelement" => {
+                self.next_typed(inst, constant)?;
+                self.next_typed(inst, constant)?;
+                Opcode::InsertElement
+            }
+            "shufflevector" => {
+                self.next_typed(inst, constant)?;
+                let mask = self.next_typed(inst, constant)?;
+                inst.ty = self.module.types.shaped_like(self.module.types.element(first), mask, inst.offset)?;
+                Opcode::ShuffleVector
+            }
+            "extractvalue" => {
+                let path = self.member_path()?;
+                inst.ty = (self.module.types.member_at(first, &path)).ok_or_else(|| {
+                    Fault::new(inst.offset, format!("`{}` has no such member", self.module.types.show(first)))
+                })?;
+                Opcode::ExtractValue(path)
+            }
+            "insertvalue" => {
+                self.next_typed(inst, constant)?;
+                Opcode::InsertValue(self.member_path()?)
+            }
+            "va_arg" if !constant => {
+                self.expect(',')?;
+                inst.ty = self.ty()?;
+                Opcode::VaArg
+            }
+            _ => {
+                let cast = look_up(&CASTS, opcode);
+                let cast = cast.ok_or_else(|| Fault::new(inst.offset, format!("`{opcode}` cannot be used here")))?;
+                self.expect_word("to")?;
+                inst.ty = self.ty()?;
+                Opcode::Cast(cast)
+            }
+        })
+    }
+
+    fn member_path(&mut self) -> Parsed<Box<[u64]>> {
+        self.expect(',')?;
+        let mut path = vec![self.unsigned()?];
+        while self.more_operands() {
+            path.push(self.unsigned()?);
+        }
+        Ok(path.into())
+    }
+
+    fn element_address(&mut self, inst: &mut Inst, constant: bool) -> Parsed<Opcode> {
+        let source = self.ty()?;
+        inst.ty = self.next_typed(inst, constant)?;
+        while self.more_operands() {
+            self.eat_word("inrange");
+            let index = self.typed(inst, constant)?;
+            if self.module.types.vector_length(inst.ty).is_none() {
+                inst.ty = self.module.types.shaped_like(inst.ty, index, inst.offset)?;
+            }
+        }
+        Ok(Opcode::GetElementPtr(source))
+    }
+
+    fn memory_operation(&mut self, opcode: &str, inst: &mut Inst) -> Parsed<Opcode> {
+        let op = match opcode {
+            "alloca" => {
+                let ty = self.ty()?;
+                if self.more_operands() {
+                    self.typed(inst, false)?;
+                } else {
+                    let int = self.intern(TypeKind::Int(32))?;
+                    inst.args.push(Operand::Const(self.number(int, Limbs::from_slice(&[1]))));
+                }
+                inst.ty = self.intern(TypeKind::Pointer(0))?;
+                return Ok(Opcode::Alloca(ty));
+            }
+            "load" => {
+                inst.ty = self.ty()?;
+                self.next_typed(inst, false)?;
+                Opcode::Load
+            }
+            "store" => {
+                self.typed(inst, false)?;
+                self.next_typed(inst, false)?;
+                inst.args.swap(0, 1);
+                Opcode::Store
+            }
+            "atomicrmw" => {
+                let update = self.keyword(&UPDATES, "an atomic operation")?;
+                self.typed(inst, false)?;
+                inst.ty = self.next_typed(inst, false)?;
+                Opcode::Update(update)
+            }
+            "cmpxchg" => {
+                self.typed(inst, false)?;
+                self.next_typed(inst, false)?;
+                let fields = [self.next_typed(inst, false)?, self.intern(TypeKind::Int(1))?].into();
+                inst.ty = self.intern(TypeKind::Struct { fields, packed: false })?;
+                inst.flags |= self.ordering()?;
+                Opcode::CompareExchange
+            }
+            _ => Opcode::Fence,
+        };
+        if inst.flags.contains(Flags::ATOMIC) || !matches!(op, Opcode::Load | Opcode::Store) {
+            inst.flags |= self.ordering()?;
+        }
+        Ok(op)
+    }
+
+    fn ordering(&mut self) -> Parsed<Flags> {
+        let mut flags = Flags::ATOMIC;
+        if self.eat_word("syncscope") {
+            self.expect('(')?;
+            flags |= Flags::of_sync_scope(self.string()?);
+            self.expect(')')?;
+        }
+        flags.set(Flags::ORDERED, self.keyword(&ORDERINGS, "a memory ordering")?);
+        Ok(flags)
+    }
+
+    fn control_flow(&mut self, opcode: &str, inst: &mut Inst) -> Parsed<Opcode> {
+        Ok(match opcode {
+            "ret" => {
+                let ty = self.ty()?;
+                if self.module.types[ty] != TypeKind::Void {
+                    inst.args.push(self.operand(ty, false)?);
+                }
+                Opcode::Return
+            }
+            "br" => {
+                if self.word() != "label" {
+                    self.typed(inst, false)?;
+                    self.expect(',')?;
+                    self.target(inst)?;
+                    self.expect(',')?;
+                }
+                self.target(inst)?;
+                Opcode::Branch
+            }
+            "switch" => {
+                self.typed(inst, false)?;
+                self.expect(',')?;
+                self.target(inst)?;
+                self.expect('[')?;
+                while !self.eat(']') {
+                    self.typed(inst, true)?;
+                    self.expect(',')?;
+                    self.target(inst)?;
+                }
+                Opcode::Switch
+            }
+            "phi" => {
+                inst.ty = self.ty()?;
+                while (inst.args.is_empty() || self.more_operands()) && self.eat('[') {
+                    inst.args.push(self.operand(inst.ty, false)?);
+                    self.expect(',')?;
+                    inst.blocks.push(self.label()?);
+                    self.expect(']')?;
+                }
+                Opcode::Phi
+            }
+            _ => Opcode::Unreachable,
+        })
+    }
+
+    fn call(&mut self, inst: &mut Inst) -> Parsed<Opcode> {
+        self.leading_attributes()?;
+        let mut ty = self.ty()?;
+        let pointer = self.intern(TypeKind::Pointer(0))?;
+        inst.args.push(self.operand(pointer, false)?);
+        self.expect('(')?;
+        let arguments = self.list(')', |parser| parser.argument(inst))?;
+        match &self.module.types[ty] {
+            TypeKind::Function { result, params, .. } => {
+                inst.ty = *result;
+                inst.flags
+                    .set(Flags::VARIADIC_BY_VALUE, arguments.iter().skip(params.len()).any(|argument| argument.1));
+            }
+            _ => {
+                inst.ty = ty;
+                let params = arguments.iter().map(|argument| argument.0).collect();
+                ty = self.intern(TypeKind::Function { result: ty, params, variadic: false })?;
+            }
+        }
+        self.trailing_attributes()?;
+        if self.at('[') {
+            // Operand bundles only advise the optimizer.
+            self.skip_tree()?;
+        }
+        Ok(Opcode::Call(ty))
+    }
+
+    /// Gives its type, and whether it is `byval`.
+    fn argument(&mut self, inst: &mut Inst) -> Parsed<(TypeId, bool)> {
+        let ty = self.ty()?;
+        if self.module.types[ty] == TypeKind::Opaque("metadata") {
+            self.skip_argument()?;
+            inst.args.push(Operand::Const(self.module.add_constant(ty, ConstKind::Undef)));
+            return Ok((ty, false));
+        }
+        let by_value = self.parameter_attributes()?.by_value.is_some();
+        inst.args.push(self.operand(ty, false)?);
+        Ok((ty, by_value))
+    }
+}
