@@ -8,6 +8,7 @@ mod limits;
 mod link;
 mod lower;
 mod nvvm;
+mod ptx;
 mod syntax;
 mod text;
 

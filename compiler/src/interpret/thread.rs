@@ -308,6 +308,15 @@ fn import(machine: &mut Interpreter<'_>, name: &str, args: &[u64]) -> Result<u64
         ("kcc1_malloc", &[size]) => Ok(machine.memory.allocate(Space::Global, machine.random.bytes(size as usize))),
         ("kcc1_free", &[address]) => machine.memory.free(address).map(|()| 0),
         ("kcc1_clock", []) => Ok(u64::MAX - machine.steps),
+        ("kcc1_load_16", &[from, to]) => {
+            let bytes = machine.memory.bytes(from, 16)?.to_vec();
+            machine.memory.bytes(to, 16)?.copy_from_slice(&bytes);
+            Ok(0)
+        }
+        ("kcc1_store_16", &[to, low, high]) => {
+            machine.memory.store(to, 8, low)?;
+            machine.memory.store(to + 8, 8, high).map(|()| 0)
+        }
         _ => kcc_runtime::math::call(name, args).ok_or_else(|| Stop::Undefined(format!("nothing provides `{name}`"))),
     }
 }

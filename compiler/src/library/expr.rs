@@ -356,6 +356,25 @@ impl<'a> Expr<'a> {
     }
 }
 
+/// Applies `step` to the state until it says to stop, at least once.
+pub fn repeat<'a, const N: usize>(
+    start: [Expr<'a>; N],
+    step: impl FnOnce([Expr<'a>; N]) -> ([Expr<'a>; N], Expr<'a>),
+) -> [Expr<'a>; N] {
+    let (code, types) = (start[0].code, start.map(Expr::ty));
+    let mut b = code.builder();
+    let (head, done) = (b.add_block(&types), b.add_block(&[]));
+    b.jump(head, &start.map(|part| part.value));
+    b.block = head;
+    let state = std::array::from_fn(|index| code.expr(b.param(index)));
+    drop(b);
+    let (next, again) = step(state);
+    let mut b = code.builder();
+    b.branch(again.value, Edge::new(head, &next.map(|part| part.value)), Edge::new(done, &[]));
+    b.block = done;
+    next
+}
+
 macro_rules! operators {
     ($($Trait:ident $method:ident: $int:ident $float:ident;)*) => {$(
         impl<'a, T: Operand<'a>> ops::$Trait<T> for Expr<'a> {

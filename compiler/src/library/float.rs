@@ -1,7 +1,7 @@
 //! Float functions that are exact, or that a few basic operations give within CUDA's bounds.
 
-use super::expr::Expr;
-use crate::ir::{Binary, Convert, Edge, Flags, Type};
+use super::expr::{Expr, repeat};
+use crate::ir::{Binary, Convert, Flags, Type};
 
 /// Computes in the runtime, in double precision.
 pub fn in_runtime<'a>(name: &str, args: &[Expr<'a>]) -> Expr<'a> {
@@ -100,25 +100,6 @@ pub fn powi<'a>(x: Expr<'a>, exponent: Expr<'a>) -> Expr<'a> {
         ([power.unless((bits & 1).ne(0), power * square), square * square, bits >> 1], (bits >> 1).ne(0))
     });
     power.unless(exponent.lt(0), 1.0 / power).to(x.ty())
-}
-
-/// Applies `step` to the state until it says to stop, at least once.
-fn repeat<'a, const N: usize>(
-    start: [Expr<'a>; N],
-    step: impl FnOnce([Expr<'a>; N]) -> ([Expr<'a>; N], Expr<'a>),
-) -> [Expr<'a>; N] {
-    let (code, types) = (start[0].code, start.map(Expr::ty));
-    let mut b = code.builder();
-    let (head, done) = (b.add_block(&types), b.add_block(&[]));
-    b.jump(head, &start.map(|part| part.value));
-    b.block = head;
-    let state = std::array::from_fn(|index| code.expr(b.param(index)));
-    drop(b);
-    let (next, again) = step(state);
-    let mut b = code.builder();
-    b.branch(again.value, Edge::new(head, &next.map(|part| part.value)), Edge::new(done, &[]));
-    b.block = done;
-    next
 }
 
 /// The length of a vector of two to four coordinates, or its reciprocal.

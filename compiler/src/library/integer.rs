@@ -30,6 +30,11 @@ pub fn average<'a>(x: Expr<'a>, y: Expr<'a>, signed: bool, round_up: bool) -> Ex
     if round_up { (x | y) - half_difference } else { (x & y) + half_difference }
 }
 
+/// Half a sum that does not overflow, with halves rounded away from zero.
+pub fn rounded_mean<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
+    (x + y + (x + y).ge(0).as_int(x.ty())).sar(1)
+}
+
 /// The position of the lowest set bit, counted from 1, or 0.
 pub fn first_set(x: Expr) -> Expr {
     (x.unary(Unary::TrailingZeros).to(Type::I32) + 1).unless(x.eq(0), 0)
@@ -70,4 +75,14 @@ pub fn nth_set<'a>(mask: Expr<'a>, base: Expr<'a>, offset: Expr<'a>) -> Expr<'a>
 pub fn dot_product<'a>(x: Expr<'a>, y: Expr<'a>, sum: Expr<'a>, count: i64, signed: [bool; 2]) -> Expr<'a> {
     let width = 32 / count;
     (0..count).fold(sum, |sum, index| sum + x.field(index * width, width, signed[0]) * y.field(index * 8, 8, signed[1]))
+}
+
+/// Clamps `x` to the range of an integer of `bits` bits, which are at most those of its type.
+pub fn saturate(x: Expr, from_signed: bool, bits: u32, to_signed: bool) -> Expr {
+    let most = (u64::MAX >> (64 - bits + u32::from(to_signed))) as i64;
+    match (from_signed, to_signed) {
+        (true, true) => x.clamp(!most, most),
+        (true, false) => x.at_least(0).binary(Binary::UMin, most),
+        (false, _) => x.binary(Binary::UMin, most),
+    }
 }

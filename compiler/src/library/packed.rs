@@ -37,8 +37,7 @@ fn element<'a>(name: &str, x: Expr<'a>, y: Expr<'a>, width: i64) -> Option<Expr<
         "subss" => saturate(x - y),
         "subus" => (x - y).at_least(0),
         "absdiffs" | "absdiffu" => (x - y).abs(),
-        // Halves round away from zero.
-        "avgs" | "avgu" => (x + y + (x + y).ge(0).as_int(Type::I32)).sar(1),
+        "avgs" | "avgu" => integer::rounded_mean(x, y),
         "haddu" => (x + y) >> 1,
         "maxs" | "maxu" => integer::max(x, y, true),
         "mins" | "minu" => integer::min(x, y, true),

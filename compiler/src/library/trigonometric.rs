@@ -6,7 +6,7 @@ use super::coefficients::*;
 use super::exponential::Whole;
 use super::expr::Expr;
 use super::float::in_runtime;
-use crate::ir::Unary;
+use crate::ir::{Type, Unary};
 use std::f64::consts::{FRAC_1_PI, FRAC_2_PI, FRAC_PI_2, FRAC_PI_4, PI};
 
 /// `pi / 2` as a sum. The parts all have one sign, so that subtracting none of each leaves -0 alone.
@@ -37,12 +37,13 @@ impl<'a> Angle<'a> {
         Angle::new(n.bits, x.by_format(HALF_PI_F32, HALF_PI_F64).iter().fold(x, |r, part| n.value.fma(-part, r)))
     }
 
+    /// In doubles, as the product with `pi` would take a float past its bound.
     fn of_half_turns(x: Expr<'a>) -> Angle<'a> {
+        let x = x.abs().to(Type::F64);
         let x = x - 2.0 * (x * 0.5).unary(Unary::Nearest);
         let n = Whole::nearest(x, 2.0, 0);
         let rest = n.value.mul_add(-0.5, x);
-        let pi_rest = 2.0 * x.by_format(HALF_PI_REST, HALF_PI_F64[1]);
-        Angle::new(n.bits, rest.mul_add(PI, rest * pi_rest))
+        Angle::new(n.bits, rest.mul_add(PI, rest * (2.0 * HALF_PI_F64[1])))
     }
 
     /// `if_even` or `if_odd`, by the number of quarter turns.
@@ -79,11 +80,11 @@ pub fn tanf(x: Expr) -> Expr {
 
 pub fn sinpi(x: Expr) -> Expr {
     // Its zeros have the sign of `x`, and those of the cosine are positive.
-    (Angle::of_half_turns(x.abs()).sin() + 0.0).xor_sign(x)
+    (Angle::of_half_turns(x).sin() + 0.0).to(x.ty()).xor_sign(x)
 }
 
 pub fn cospi(x: Expr) -> Expr {
-    Angle::of_half_turns(x.abs()).cos() + 0.0
+    (Angle::of_half_turns(x).cos() + 0.0).to(x.ty())
 }
 
 /// For the intrinsics, which promise only an absolute error and only up to `pi`: an angle less its half turns, and

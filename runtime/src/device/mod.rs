@@ -2,6 +2,7 @@
 
 mod heap;
 mod printf;
+mod wide;
 
 use std::ffi::c_char;
 use std::sync::OnceLock;

@@ -8,8 +8,10 @@ const SAMPLES: usize = 1500;
 
 /// The name, the bounds for floats and doubles, how far out the function is interesting, and the reference.
 type Row<Reference> = (&'static str, [u64; 2], f64, Reference);
+type Unary = fn(f64) -> f64;
+type Binary = fn(f64, f64) -> f64;
 
-const UNARY: &[Row<fn(f64) -> f64>] = &[
+const UNARY: &[Row<Unary>] = &[
     ("acos", [2, 2], 1.0, f_acos),
     ("acosh", [4, 3], 20.0, f_acosh),
     ("asin", [2, 2], 1.0, f_asin),
@@ -38,7 +40,7 @@ const UNARY: &[Row<fn(f64) -> f64>] = &[
     ("tanh", [2, 1], 10.0, f_tanh),
 ];
 
-const BINARY: &[Row<fn(f64, f64) -> f64>] =
+const BINARY: &[Row<Binary>] =
     &[("atan2", [3, 2], 4.0, f_atan2), ("hypot", [3, 2], 4.0, f_hypot), ("pow", [4, 2], 2000.0, f_pow)];
 
 /// Infinities, NaN and the signs of zeros must be right whatever the bound.

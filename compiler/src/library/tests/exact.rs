@@ -4,7 +4,8 @@ use super::*;
 
 #[test]
 fn float_functions_are_exact() {
-    let table: &[(&str, fn(f64, f64) -> f64)] = &[
+    type Reference = fn(f64, f64) -> f64;
+    let table: &[(&str, Reference)] = &[
         ("round", |x, _| x.round()),
         ("rint", |x, _| x.round_ties_even()),
         ("sqrt", |x, _| x.sqrt()),
@@ -64,7 +65,8 @@ fn integer_functions() {
     fn signed(x: u64) -> i64 {
         (x as i32).into()
     }
-    let table: &[(&str, fn(u64, u64, u64) -> u64)] = &[
+    type Reference = fn(u64, u64, u64) -> u64;
+    let table: &[(&str, Reference)] = &[
         ("hadd", |x, y, _| ((signed(x) + signed(y)) >> 1) as u64),
         ("rhadd", |x, y, _| ((signed(x) + signed(y) + 1) >> 1) as u64),
         ("uhadd", |x, y, _| (x + y) >> 1),
@@ -122,7 +124,7 @@ fn packed_functions() {
             for _ in 0..100 {
                 let args = [random.integer(), random.integer()];
                 let want = (0..count).map(|index| {
-                    let [x, y] = args.map(|word| ((word as u32 as i64 >> (index * width)) - least & ones) + least);
+                    let [x, y] = args.map(|word| (((word as u32 as i64 >> (index * width)) - least) & ones) + least);
                     let result = if saturates { reference(x, y).clamp(least, least + ones) } else { reference(x, y) };
                     if name == "sads" { result } else { (result & ones) << (index * width) }
                 });

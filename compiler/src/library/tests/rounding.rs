@@ -72,7 +72,7 @@ fn conversions_with_integers() {
                 let to_float = Subject::libdevice(&format!("{integer}2{float}_{suffix}"));
                 let to_integer = Subject::libdevice(&format!("{float}2{integer}_{suffix}"));
                 for _ in 0..300 {
-                    let n = (i128::from(random.integer()) - least & (most - least)) + least;
+                    let n = ((i128::from(random.integer()) - least) & (most - least)) + least;
                     let step = 1i128 << (128 - n.abs().leading_zeros()).saturating_sub(precision);
                     let (down, up) = (n & -step, -(-n & -step));
                     let nearest = if ty == Type::F32 { n as f32 as i128 } else { n as f64 as i128 };
@@ -93,7 +93,8 @@ fn conversions_with_integers() {
 /// Each value comes back from its own, and what lies between two neighbours goes to the right one.
 #[test]
 fn sixteen_bit_formats() {
-    let formats: [(&str, &str, fn(u16) -> f64); 2] =
+    type Decode = fn(u16) -> f64;
+    let formats: [(&str, &str, Decode); 2] =
         [("half", "f16", |bits| f16::from_bits(bits).into()), ("bfloat", "bf16", |bits| bf16::from_bits(bits).into())];
     for (name, short_name, value) in formats {
         let widen = Subject::new(&format!("__kcc_{name}_to_float"));

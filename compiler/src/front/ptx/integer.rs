@@ -1,0 +1,104 @@
+//! Integer arithmetic, with the carry flag.
+
+use super::Result;
+use super::kind::Kind;
+use super::registers::Register;
+use super::step::Step;
+use crate::ir::{Binary, Type};
+use crate::library::expr::Expr;
+use crate::library::integer;
+
+pub fn lower<'a>(step: &mut Step<'a, '_>) -> Result<bool> {
+    let compute = match step.opcode {
+        "add" | "addc" | "sub" | "subc" => sum,
+        "mul" | "mad" | "madc" | "mul24" | "mad24" => product,
+        "abs" | "neg" | "min" | "max" | "div" | "rem" | "sad" => simple,
+        "dp4a" | "dp2a" => dot_product,
+        _ => return Ok(false),
+    };
+    let (kind, to) = (step.int_kind(&[16, 32, 64])?, step.operand()?);
+    let (kind, value) = compute(step, kind)?;
+    step.write(to, kind, value).map(|()| true)
+}
+
+/// A result with its type.
+type Typed<'a> = Result<(Kind, Expr<'a>)>;
+
+fn simple<'a>(step: &mut Step<'a, '_>, kind: Kind) -> Typed<'a> {
+    let (x, signed) = (step.source(kind)?, kind.is_signed());
+    let value = match step.opcode {
+        "abs" => x.abs(),
+        "neg" => -x,
+        "min" => integer::min(x, step.source(kind)?, signed),
+        "max" => integer::max(x, step.source(kind)?, signed),
+        "div" => x.binary(if signed { Binary::SDiv } else { Binary::UDiv }, step.source(kind)?),
+        "rem" => x.binary(if signed { Binary::SRem } else { Binary::URem }, step.source(kind)?),
+        _ => integer::distance(x, step.source(kind)?, signed) + step.source(kind)?,
+    };
+    Ok((kind, if signed && step.take("relu") { value.at_least(0) } else { value }))
+}
+
+fn sum<'a>(step: &mut Step<'a, '_>, kind: Kind) -> Typed<'a> {
+    let (x, y) = (step.source(kind)?, step.source(kind)?);
+    accumulate(step, kind, x, y)
+}
+
+/// Adds or subtracts, with whatever the instruction does about saturation and the carry.
+fn accumulate<'a>(step: &mut Step<'a, '_>, kind: Kind, x: Expr<'a>, y: Expr<'a>) -> Typed<'a> {
+    let subtracts = step.opcode.starts_with("sub");
+    let combine = |x: Expr<'a>, y: Expr<'a>| if subtracts { x - y } else { x + y };
+    let wrapped = |x: Expr<'a>, y: Expr<'a>, result: Expr<'a>| if subtracts { x.below(y) } else { result.below(y) };
+    if kind == (Kind::Int { bits: 32, signed: true }) && step.take("sat") {
+        return Ok((kind, integer::saturate(combine(x.extend(true), y.extend(true)), true, 32, true).to(Type::I32)));
+    }
+    let mut result = combine(x, y);
+    let mut carry = wrapped(x, y, result);
+    if step.opcode.ends_with('c') {
+        let Some(flag) = step.registers.carry else {
+            return step.error("needs a carry, which nothing in this function sets");
+        };
+        let (partial, incoming) = (result, flag.get(step.code).to(x.ty()));
+        result = combine(partial, incoming);
+        carry = carry | wrapped(partial, incoming, result);
+    }
+    if kind.bits() >= 32 && step.take("cc") {
+        let flag = *step.registers.carry.get_or_insert_with(|| Register::new(step.code, 1));
+        step.set(flag, carry);
+    }
+    Ok((kind, result))
+}
+
+fn product<'a>(step: &mut Step<'a, '_>, kind: Kind) -> Typed<'a> {
+    let (x, y, signed) = (step.source(kind)?, step.source(kind)?, kind.is_signed());
+    let is_24 = step.opcode.ends_with("24");
+    let (kind, product) = match (step.take_one_of(&["lo", "hi", "wide"]), kind.bits()) {
+        (Some("lo"), 32) if is_24 => (kind, integer::mul24(x, y, signed)),
+        (Some("hi"), 32) if is_24 => {
+            let [x, y] = [x, y].map(|factor| factor.field(0, 24, signed).extend(signed));
+            (kind, ((x * y) >> 16).to(Type::I32))
+        }
+        _ if is_24 => return step.unsupported(),
+        (Some("lo"), _) => (kind, x * y),
+        (Some("hi"), 16) => (kind, (x * y) >> 16),
+        (Some("hi"), _) => (kind, integer::mul_high(x, y, signed)),
+        (Some("wide"), 16) => (Kind::Int { bits: 32, signed }, x * y),
+        (Some("wide"), 32) => (Kind::Int { bits: 64, signed }, x.extend(signed) * y.extend(signed)),
+        _ => return step.unsupported(),
+    };
+    if step.opcode.starts_with("mul") {
+        return Ok((kind, product));
+    }
+    let term = step.source(kind)?;
+    accumulate(step, kind, product, term)
+}
+
+fn dot_product<'a>(step: &mut Step<'a, '_>, first: Kind) -> Typed<'a> {
+    let signed = [first.is_signed(), step.int_kind(&[32])?.is_signed()];
+    let (x, y, sum) = (step.source(Kind::U32)?, step.source(Kind::U32)?, step.source(Kind::U32)?);
+    let value = match (step.opcode, step.take_one_of(&["lo", "hi"])) {
+        ("dp4a", None) => integer::dot_product(x, y, sum, 4, signed),
+        ("dp2a", Some(half)) => integer::dot_product(x, if half == "hi" { y >> 16 } else { y }, sum, 2, signed),
+        _ => return step.unsupported(),
+    };
+    Ok((Kind::U32, value))
+}

@@ -1,0 +1,235 @@
+//! Loads, stores, atomics, fences and address spaces.
+
+use super::Result;
+use super::bits::{pack, unpack};
+use super::kind::Kind;
+use super::parse::Operand;
+use super::step::Step;
+use crate::ir::{Access, Atomic, Op, Order, Scope, Space, Special, Type};
+use crate::library::expr::{Expr, repeat};
+use crate::library::instruction::{Format, Modifiers};
+
+pub fn lower(step: &mut Step) -> Result<bool> {
+    let opcode = step.opcode;
+    match opcode {
+        "ld" | "ldu" | "st" => transfer(step)?,
+        "atom" | "red" => atomic(step)?,
+        "cp" if step.take("async") => copy(step)?,
+        "membar" | "fence" => {
+            let scope = if step.take("cta") { Scope::Block } else { Scope::System };
+            step.ignore(|word| matches!(word, "gl" | "sc") || is_scope(word) || order(word).is_some());
+            step.code.push(Op::Fence(scope), Type::VOID, &[]);
+        }
+        "cvta" => {
+            let (to_generic, space) = (!step.take("to"), step.need(space)?);
+            let (kind, to) = (step.int_kind(&[64])?, step.operand()?);
+            let address = step.source(kind)?;
+            step.write(to, kind, if to_generic { generic(address, Some(space)) } else { address })?;
+        }
+        "isspacep" => {
+            let (space, to, address) = (step.need(space)?, step.operand()?, step.source(Kind::U64)?);
+            step.write(to, Kind::Predicate, step.code.push(Op::InSpace(space), Type::BOOL, &[address]))?;
+        }
+        "prefetch" | "prefetchu" => {
+            step.ignore(|word| space(word).is_some() || is_cache_hint(word));
+            step.operand()?;
+        }
+        _ => return Ok(false),
+    }
+    Ok(true)
+}
+
+fn space(word: &str) -> Option<Space> {
+    match word {
+        "global" => Some(Space::Global),
+        "const" => Some(Space::Constant),
+        "shared" | "shared::cta" | "shared::cluster" => Some(Space::Shared),
+        "local" => Some(Space::Private),
+        _ => None,
+    }
+}
+
+fn order(word: &str) -> Option<Order> {
+    match word {
+        "weak" | "nc" => Some(Order::Plain),
+        "volatile" => Some(Order::Volatile),
+        // These two go past the L1 cache, which older code relies on to see other blocks' stores.
+        "relaxed" | "cg" | "cv" => Some(Order::Relaxed),
+        "acquire" | "release" | "acq_rel" => Some(Order::Ordered),
+        _ => None,
+    }
+}
+
+fn is_scope(word: &str) -> bool {
+    matches!(word, "cta" | "cluster" | "gpu" | "sys")
+}
+
+fn is_cache_hint(word: &str) -> bool {
+    matches!(word, "ca" | "cs" | "lu" | "wb" | "wt") || word.starts_with("L1") || word.starts_with("L2")
+}
+
+/// Every address is a generic one already, but programs keep only the low 32 bits of one in shared memory.
+fn generic(address: Expr, space: Option<Space>) -> Expr {
+    if space != Some(Space::Shared) {
+        return address.to(Type::I64);
+    }
+    let frame = address.code.build(|b| b.special(Special::Frame));
+    let offset = (address.to(Type::I32) - frame.to(Type::I32)).to(Type::I64);
+    address.code.push(Op::PtrAdd, Type::I64, &[frame, offset])
+}
+
+fn address<'a>(step: &mut Step<'a, '_>, operand: &Operand, space: Option<Space>) -> Result<Expr<'a>> {
+    let &Operand::Address(Some(base), offset) = operand else { return step.error("needs an address in a register") };
+    let base = step.named(base)?;
+    // In 32 bits the sum wraps, and may bring a base outside the frame back into it.
+    Ok(if space == Some(Space::Shared) { generic(base + offset, space) } else { plus(generic(base, space), offset) })
+}
+
+fn plus(address: Expr, offset: i64) -> Expr {
+    address.code.build(|b| b.offset(address.value, offset as u64))
+}
+
+/// `ld` and `st`.
+fn transfer<'a>(step: &mut Step<'a, '_>) -> Result<()> {
+    let (space, kind, stores) = (step.take_as(space), step.kind()?, step.opcode == "st");
+    let order = if step.take("nc") {
+        step.take("cg");
+        Order::Plain
+    } else {
+        step.take_as(order).unwrap_or(Order::Plain)
+    };
+    let count = step.take_one_of(&["v2", "v4"]).map_or(1, |word| if word == "v2" { 2 } else { 4 });
+    let (first, second) = (step.operand()?, step.operand()?);
+    if step.take("L2::cache_hint") {
+        step.operand()?;
+    }
+    step.ignore(|word| is_scope(word) || is_cache_hint(word));
+    let (place, data) = if stores { (first, second) } else { (second, first) };
+    let address = address(step, place, space)?;
+    let parts = if let Operand::Vector(parts) = data { &parts[..] } else { std::slice::from_ref(data) };
+    if parts.len() != count || kind == Kind::Predicate {
+        return step.error("has operands that do not fit its type");
+    }
+
+    // A GPU moves a whole vector at once, and threads that signal each other rely on that.
+    let together = if order == Order::Plain { 1 } else { count.min(64 / kind.bits() as usize) };
+    let access = Access { order, ..Access::plain(kind.bits() / 8 * together as u32) };
+    let groups: Vec<&[Operand]> = parts.chunks(together).collect();
+    let is_wide = order != Order::Plain && groups.len() == 2 && space != Some(Space::Shared);
+    let place = |index: usize| plus(address, index as i64 * i64::from(access.bytes));
+    if stores {
+        let mut words = Vec::new();
+        for group in groups {
+            words.push(if let [part] = group { step.read(part, kind)? } else { pack(step, group, kind)? });
+        }
+        if is_wide {
+            call_runtime("kcc1_store_16", &[address, words[0].bits(), words[1].bits()]);
+            return Ok(());
+        }
+        for (index, &word) in words.iter().enumerate() {
+            step.code.push(Op::Store(access), Type::VOID, &[place(index), word]);
+        }
+        return Ok(());
+    }
+    let ty = if together == 1 { kind.ty() } else { Kind::unsigned(u32::from(access.bytes) * 8).ty() };
+    let copy = is_wide.then(|| load_16(address, access));
+    for (index, group) in groups.into_iter().enumerate() {
+        let word = match copy {
+            Some(copy) => step.code.push(Op::Load(Access::of(ty)), ty, &[plus(copy, 8 * index as i64)]),
+            None => step.code.push(Op::Load(access), ty, &[place(index)]),
+        };
+        if let [part] = group { step.write(part, kind, word)? } else { unpack(step, word, group, kind)? }
+    }
+    Ok(())
+}
+
+/// Reads 16 bytes at once, and gives the address of a private copy.
+fn load_16(address: Expr, access: Access) -> Expr {
+    // This load shows the scheduler that a loop around it may be waiting for another thread.
+    address.code.push(Op::Load(access), Type::I64, &[address]);
+    let copy = address.code.build(|b| b.alloca(16, 8));
+    call_runtime("kcc1_load_16", &[address, copy]);
+    copy
+}
+
+fn call_runtime(name: &str, args: &[Expr]) {
+    let code = args[0].code;
+    let callee = code.module().import(name, &vec![Type::I64; args.len()], Type::VOID, false);
+    code.push(Op::Call(callee), Type::VOID, args);
+}
+
+/// `cp.async`, which is done at once, so that there is never anything to wait for.
+fn copy(step: &mut Step) -> Result<()> {
+    if let Some(word) = step.take_one_of(&["commit_group", "wait_all", "wait_group"]) {
+        return if word == "wait_group" { step.operand().map(drop) } else { Ok(()) };
+    }
+    let mut side = || {
+        let (space, operand) = (step.need(space)?, step.operand()?);
+        address(step, operand, Some(space))
+    };
+    let (to, from, size) = (side()?, side()?, step.source(Kind::U32)?.to(Type::I64));
+    let hinted = step.take("L2::cache_hint");
+    step.ignore(|word| word == "cg" || is_cache_hint(word));
+    let mut copied = size;
+    if step.operands_left() > usize::from(hinted) {
+        copied = match step.operand()? {
+            skip @ (Operand::Name(name) | Operand::Not(name)) if step.register(name).is_some_and(|r| r.bits == 1) => {
+                size.unless(step.read(skip, Kind::Predicate)?, 0)
+            }
+            bytes => step.read(bytes, Kind::U32)?.to(Type::I64),
+        };
+        step.code.push(Op::MemSet { align: 4 }, Type::VOID, &[to, step.code.int(Type::I32, 0), size]);
+    }
+    step.code.push(Op::MemCopy { align: 4 }, Type::VOID, &[to, from, copied]);
+    if hinted { step.operand().map(drop) } else { Ok(()) }
+}
+
+fn atomic<'a>(step: &mut Step<'a, '_>) -> Result<()> {
+    let (space, kind) = (step.take_as(space), step.kind()?);
+    let order = step.take_as(order).unwrap_or(Order::Relaxed).max(Order::Relaxed);
+    step.ignore(|word| is_scope(word) || word == "noftz");
+    let name = step.need(Some)?;
+    let to = if step.opcode == "atom" { step.operand()? } else { &Operand::Name("_") };
+    let place = step.operand()?;
+    let (address, operand) = (address(step, place, space)?, step.source(kind)?);
+    if kind.bits() < 16 || (kind.bits() == 16 && kind.is_signed()) {
+        return step.unsupported();
+    }
+    let (code, access) = (step.code, Access { order, ..Access::plain(kind.bits() / 8) });
+    let swap = |expected: Expr<'a>, new| code.push(Op::CompareSwap(access), expected.ty(), &[address, expected, new]);
+    let old = match (name, kind.format()) {
+        ("cas", None) => swap(operand, step.source(kind)?),
+        ("add", Some(Format::Narrow(_))) => {
+            let first = code.push(Op::Load(Access { order: Order::Relaxed, ..access }), Type::I32, &[address]);
+            let [old] = repeat([first], |[expected]| {
+                let sum = super::float::apply(name, Modifiers::default(), kind, &[expected, operand]);
+                let found = swap(expected, sum.unwrap_or(expected));
+                ([found], found.ne(expected))
+            });
+            old
+        }
+        _ => match atomic_operation(name, kind) {
+            Some(operation) => code.push(Op::Atomic(operation, access), operand.ty(), &[address, operand]),
+            None => return step.unsupported(),
+        },
+    };
+    step.write(to, kind, old)
+}
+
+fn atomic_operation(name: &str, kind: Kind) -> Option<Atomic> {
+    let Kind::Int { signed, .. } = kind else { return (name == "add" && kind.ty().is_float()).then_some(Atomic::FAdd) };
+    Some(match name {
+        "exch" => Atomic::Exchange,
+        "add" => Atomic::Add,
+        "and" => Atomic::And,
+        "or" => Atomic::Or,
+        "xor" => Atomic::Xor,
+        "inc" => Atomic::Increment,
+        "dec" => Atomic::Decrement,
+        "min" if signed => Atomic::SMin,
+        "max" if signed => Atomic::SMax,
+        "min" => Atomic::UMin,
+        "max" => Atomic::UMax,
+        _ => return None,
+    })
+}

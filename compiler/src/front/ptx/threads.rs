@@ -1,0 +1,110 @@
+//! Barriers, the operations of a warp, and the ways to end a thread.
+
+use super::Result;
+use super::float::logical;
+use super::kind::Kind;
+use super::step::Step;
+use crate::front::nvvm::{self, Shuffle, Vote};
+use crate::ir::{Binary, Op, Type, Warp};
+use crate::library::expr::Expr;
+use kcc_runtime::abi::trap;
+
+pub fn lower(step: &mut Step) -> Result<bool> {
+    let (code, opcode) = (step.code, step.opcode);
+    match opcode {
+        "bar" if step.take("warp") && step.take("sync") => {
+            code.push(Op::Warp(Warp::Sync), Type::VOID, &[step.source(Kind::U32)?]);
+        }
+        "bar" | "barrier" => barrier(step)?,
+        "shfl" => shuffle(step)?,
+        "vote" => vote(step)?,
+        "match" => compare_lanes(step)?,
+        "redux" => reduce(step)?,
+        "activemask" => {
+            let (kind, to) = (step.int_kind(&[32])?, step.operand()?);
+            step.write(to, kind, code.build(nvvm::active_mask))?;
+        }
+        // It may sleep for no time at all, and a loop that polls yields anyway.
+        "nanosleep" => {
+            let kind = step.int_kind(&[32])?;
+            step.source(kind)?;
+        }
+        "trap" | "brkpt" => _ = code.push(Op::Trap(trap::TRAP), Type::VOID, &[]),
+        "exit" => _ = code.push(Op::Exit, Type::VOID, &[]),
+        _ => return Ok(false),
+    }
+    Ok(true)
+}
+
+/// The last operand of a `.sync` instruction, or the active threads for one from before sm_70.
+fn members<'a>(step: &mut Step<'a, '_>) -> Result<Expr<'a>> {
+    if step.take("sync") { step.source(Kind::U32) } else { Ok(step.code.build(nvvm::active_mask)) }
+}
+
+/// A barrier's number does not matter while every barrier is for the whole block.
+fn barrier(step: &mut Step) -> Result<()> {
+    step.ignore(|word| matches!(word, "cta" | "aligned"));
+    let reduces = step.need(|word| matches!(word, "sync" | "red").then_some(word == "red"))?;
+    if step.operands_left() > if reduces { 3 } else { 1 } {
+        return step.error("with a count of threads is not supported");
+    }
+    if !reduces {
+        step.source(Kind::U32)?;
+        step.code.push(Op::Barrier, Type::VOID, &[]);
+        return Ok(());
+    }
+    let (name, kind, to) = (step.need(Some)?, step.kind()?, step.operand()?);
+    step.source(Kind::U32)?;
+    let predicate = step.source(Kind::Predicate)?;
+    let result = match (name, kind) {
+        ("popc", Kind::U32) => step.code.push(Op::BarrierCount, Type::I32, &[predicate]),
+        ("and", Kind::Predicate) => step.code.build(|b| nvvm::barrier_and(b, predicate.value)),
+        ("or", Kind::Predicate) => step.code.build(|b| nvvm::barrier_or(b, predicate.value)),
+        _ => return step.unsupported(),
+    };
+    step.write(to, kind, result)
+}
+
+fn shuffle(step: &mut Step) -> Result<()> {
+    let (mode, kind, to) = (step.need(Shuffle::named)?, step.int_kind(&[32])?, step.operand()?);
+    let (value, lane, control) = (step.source(kind)?.value, step.source(kind)?.value, step.source(kind)?.value);
+    let members = members(step)?.value;
+    let (value, in_range) = nvvm::shuffle(&mut step.code.builder(), mode, members, value, lane, control);
+    step.write_pair(to, kind, step.code.expr(value), step.code.expr(in_range))
+}
+
+fn vote(step: &mut Step) -> Result<()> {
+    let (mode, kind, to) = (step.need(Vote::named)?, step.kind()?, step.operand()?);
+    if kind != if mode == Vote::Ballot { Kind::U32 } else { Kind::Predicate } {
+        return step.unsupported();
+    }
+    let (predicate, members) = (step.source(Kind::Predicate)?, members(step)?);
+    step.write(to, kind, step.code.build(|b| nvvm::vote(b, mode, members.value, predicate.value)))
+}
+
+fn compare_lanes(step: &mut Step) -> Result<()> {
+    let (mode, kind, to) = (step.need(Vote::named)?, step.int_kind(&[32, 64])?, step.operand()?);
+    let (code, value, members) = (step.code, step.source(kind)?.value, members(step)?.value);
+    match mode {
+        Vote::Any => step.write(to, Kind::U32, code.build(|b| nvvm::match_any(b, members, value))),
+        Vote::All => {
+            let (mask, all) = nvvm::match_all(&mut code.builder(), members, value);
+            step.write_pair(to, Kind::U32, code.expr(mask), code.expr(all))
+        }
+        Vote::Uniform | Vote::Ballot => step.unsupported(),
+    }
+}
+
+fn reduce(step: &mut Step) -> Result<()> {
+    let (kind, to) = (step.int_kind(&[32])?, step.operand()?);
+    let operation = step.need(|word| match (word, kind.is_signed()) {
+        ("add", _) => Some(Binary::Add),
+        ("min", true) => Some(Binary::SMin),
+        ("max", true) => Some(Binary::SMax),
+        ("min", false) => Some(Binary::UMin),
+        ("max", false) => Some(Binary::UMax),
+        _ => logical(word),
+    })?;
+    let (value, members) = (step.source(kind)?, members(step)?);
+    step.write(to, kind, step.code.push(Op::Warp(Warp::Reduce(operation)), Type::I32, &[members, value]))
+}
