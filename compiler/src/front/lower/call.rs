@@ -4,6 +4,7 @@ use super::memory::Location;
 use super::value::{self, Kind, Num, Pieces, layout};
 use super::*;
 use crate::Error;
+use crate::front::ptx;
 use crate::front::syntax::{ConstKind, Flags, Inst, Operand, TypeId, TypeKind, Types};
 use crate::ir::{Builder, Compare, Op, Signature, Type, Value};
 use kcc_runtime::abi;
@@ -216,7 +217,8 @@ impl Body<'_, '_> {
         let fields = value::fields(self.types, site.result).map_err(|message| self.error(message))?;
         let registers = fields.iter().map(|&(_, ty)| self.register(ty)).collect::<Result<Vec<_>>>()?;
         let types: Vec<_> = registers.iter().map(|register| register.piece_type()).collect();
-        let outputs = Err::<Vec<Value>, _>(format!("inline PTX is not supported: {template} {constraints} {types:?}"));
+        let (module, b) = (&mut self.cx.module, &mut self.b);
+        let outputs = ptx::lower(module, b, &mut self.ptx_registers, template, constraints, &inputs, &types);
         let outputs = outputs.map_err(|message| self.error(message))?;
         let mut pieces = Pieces::new();
         for (((_, ty), register), output) in fields.into_iter().zip(registers).zip(outputs) {

@@ -21,6 +21,7 @@ pub(super) struct Body<'l, 'p> {
     /// Where a result of several pieces goes.
     pub result_buffer: Option<Value>,
     pub variadic_arguments: Option<Value>,
+    pub ptx_registers: crate::front::ptx::Registers,
     /// Added to the entry at the end.
     allocas: Vec<Value>,
     private_bytes: u64,
@@ -46,6 +47,7 @@ fn translate(cx: &mut Lowering, item: Item, id: FuncId, build: impl FnOnce(&mut 
         offset: program.symbol(item).offset,
         result_buffer: None,
         variadic_arguments: None,
+        ptx_registers: Default::default(),
         allocas: Vec::new(),
         private_bytes: 0,
     };
