@@ -1,0 +1,180 @@
+//! Finds clang, and knows how to ask it for each side of a CUDA file without NVIDIA's toolkit.
+
+use super::request::Language;
+use super::session::{Session, find_program};
+use super::toolkit::CUDA_VERSION;
+use super::words::join;
+use crate::{Error, Result};
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+const OLDEST: u32 = 14;
+const ADVICE: &str = "install one (on Debian or Ubuntu: sudo apt-get install clang), or set KCC_CLANG to its path";
+
+/// What nvcc and GCC accept, and clang by default does not.
+const LENIENT: &str = "-Wno-unknown-warning-option -Wno-unused-command-line-argument -Wno-ignored-optimization-argument \
+    -Wno-unknown-cuda-version -Wno-c++11-narrowing -Wno-register -Wno-reserved-user-defined-literal \
+    -Wno-vla-cxx-extension -Wno-missing-template-arg-list-after-template-kw -Wno-enum-constexpr-conversion \
+    -Wno-invalid-constexpr -Wno-pass-failed -Wno-error=address-of-temporary";
+const LENIENT_C: &str = "-Wno-error=implicit-function-declaration -Wno-error=implicit-int -Wno-error=int-conversion \
+    -Wno-error=incompatible-function-pointer-types -Wno-error=incompatible-pointer-types -Wno-error=return-mismatch \
+    -Wno-error=return-type";
+
+/// SDK version 11.0 selects launches through `cudaLaunchKernel` in every clang. The architecture is the one that the
+/// runtime reports, whatever `-arch` says, since libraries tune both sides by it and need them to agree.
+const CUDA: &str = "--cuda-gpu-arch=sm_70 --cuda-path=/dev/null -nocudainc -nocudalib -Xclang -target-sdk-version=11.0";
+/// Unrolling and vectorizing are left to us. Lines are always wanted, for messages.
+const DEVICE: &str = "--cuda-device-only -Xclang -target-feature -Xclang +ptx70 -fno-unroll-loops -fno-vectorize \
+    -fno-slp-vectorize -gline-tables-only -fno-discard-value-names -w";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Side {
+    Host,
+    Device,
+}
+
+pub(super) struct Clang {
+    path: PathBuf,
+}
+
+impl Clang {
+    /// `KCC_CLANG`, or else the newest on the path.
+    pub(super) fn find() -> Result<Clang> {
+        if let Some(name) = env::var_os("KCC_CLANG").filter(|name| !name.is_empty()) {
+            let path = if name.as_bytes().contains(&b'/') { Some(PathBuf::from(&name)) } else { find_program(&name) };
+            let problem = match path.and_then(|path| Some((version(&path)?, path))) {
+                Some((OLDEST.., path)) => return Ok(Clang { path }),
+                Some((version, _)) => format!("is clang {version}"),
+                None => "is not a clang that can be run".into(),
+            };
+            let name = name.display();
+            return Err(Error::new(format!("KCC_CLANG ({name}) {problem}; kcc needs clang {OLDEST} or later: {ADVICE}")));
+        }
+        let search_path = env::var_os("PATH").unwrap_or_default();
+        let entries = env::split_paths(&search_path).filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
+        let candidates = entries.filter(|entry| entry.file_name() == "clang" || numbered(&entry.file_name()).is_some());
+        let versions = candidates.filter_map(|entry| Some((version(&entry.path())?, entry.path())));
+        match versions.min_by_key(|&(version, _)| std::cmp::Reverse(version)) {
+            Some((OLDEST.., path)) => Ok(Clang { path }),
+            _ => Err(Error::new(format!("kcc needs clang {OLDEST} or later to read C++, and found none: {ADVICE}"))),
+        }
+    }
+}
+
+/// The 19 of `clang-19`.
+fn numbered(name: &OsStr) -> Option<u32> {
+    let name = name.to_str()?;
+    name.strip_prefix("clang-").or(name.strip_prefix("clang++-"))?.parse().ok()
+}
+
+/// The major version. Starting clang takes a while, so its name is trusted if that tells.
+fn version(path: &Path) -> Option<u32> {
+    let real = fs::canonicalize(path).ok()?;
+    [path, &real].into_iter().find_map(|path| numbered(path.file_name()?)).or_else(|| {
+        let output = Command::new(path).arg("--version").output().ok()?;
+        String::from_utf8_lossy(&output.stdout).split_once("clang version ")?.1.split('.').next()?.parse().ok()
+    })
+}
+
+impl Session<'_> {
+    /// Clang for the target, without further flags.
+    pub(super) fn bare_clang(&self) -> Result<Command> {
+        let mut command = Command::new(&self.clang()?.path);
+        command.args(self.cross_target().map(|target| format!("--target={target}")));
+        Ok(command)
+    }
+
+    /// The program that `-ccbin` names, as itself or by its folder.
+    pub(super) fn named_host_compiler(&self) -> Option<Command> {
+        let path = self.request.host_compiler.as_ref()?;
+        Some(Command::new(if path.is_dir() { path.join("g++") } else { path.clone() }))
+    }
+
+    /// The command for one side of a CUDA file, all but the input and what to make of it.
+    pub(super) fn cuda_compiler(&self, side: Side) -> Result<Command> {
+        let request = self.request;
+        let mut command = self.bare_clang()?;
+        command.args(CUDA.split(' ')).arg("-include").arg(self.toolkit()?.include().join("kcc/prelude.h"));
+        command.args(["-D__CUDACC__", "-D__CUDACC_RELAXED_CONSTEXPR__"]);
+        command.args(request.relocatable.then_some("-D__CUDACC_RDC__"));
+        command.args(self.source_flags(Language::Cuda)?);
+        match side {
+            Side::Host => {
+                command.args(["--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang"]);
+                command.arg(self.toolkit()?.fat_binary()).args(self.host_flags()).arg("-fno-lto");
+            }
+            Side::Device => {
+                // The checker must see the accesses that an optimizer would drop as undefined.
+                let plain = request.optimization.as_deref() == Some("0") || request.options.check;
+                command.args(DEVICE.split(' ')).arg(if plain { "-O0" } else { "-O2" });
+                command.args(language_flags(&request.host_flags)).args(&request.device_flags);
+            }
+        }
+        command.args(LENIENT.split(' ')).args(["-Wno-unknown-pragmas", "-x", "cuda"]);
+        Ok(command)
+    }
+
+    /// The same for C or C++. The system's compiler will do if there is no clang.
+    pub(super) fn host_compiler(&self, language: Language) -> Result<Command> {
+        let mut command = match (self.named_host_compiler(), self.bare_clang()) {
+            (Some(named), _) => named,
+            (None, Ok(mut clang)) => {
+                clang.args(LENIENT.split(' ')).args(LENIENT_C.split(' ').filter(|_| language == Language::C));
+                clang
+            }
+            (None, Err(_)) => self.gnu_tool(if self.cross_target().is_some() { "gcc" } else { "cc" }),
+        };
+        command.args(self.source_flags(language)?);
+        let is_for_cxx = |flag: &OsString| flag.as_bytes().starts_with(b"-std=") && flag.as_bytes().contains(&b'+');
+        command.args(self.host_flags().filter(|flag| language != Language::C || !is_for_cxx(flag)));
+        command.args(["-x", if language == Language::C { "c" } else { "c++" }]);
+        Ok(command)
+    }
+
+    pub(super) fn host_flags(&self) -> impl Iterator<Item = OsString> {
+        let level = self.request.optimization.iter().map(|level| join("-O", level));
+        level.chain(["-fPIC".into()]).chain(self.request.host_flags.iter().cloned())
+    }
+
+    /// The standard, the macros and the search path.
+    fn source_flags(&self, language: Language) -> Result<Vec<OsString>> {
+        let request = self.request;
+        let is_cxx = language != Language::C;
+        let standard = match request.standard.as_deref().filter(|standard| standard.contains("++") == is_cxx) {
+            Some("c++98" | "c++03") if language == Language::Cuda => Some("c++11"),
+            standard => standard.or(is_cxx.then_some("gnu++17")),
+        };
+        let mut flags: Vec<OsString> = standard.map(|standard| join("-std=", standard)).into_iter().collect();
+        flags.push("-D__NVCC__".into());
+        for (part, number) in ["MAJOR", "MINOR", "BUILD"].into_iter().zip(CUDA_VERSION) {
+            flags.push(format!("-D__CUDACC_VER_{part}__={number}").into());
+        }
+        for folder in &request.include_folders {
+            // NVIDIA's runtime headers must not hide ours, but the libraries beside them are of use.
+            let is_toolkit = folder.join("crt/host_defines.h").is_file();
+            flags.extend([if is_toolkit { "-idirafter" } else { "-I" }.into(), folder.into()]);
+        }
+        flags.extend(["-isystem".into(), self.toolkit()?.include().into()]);
+        flags.extend(request.common_flags.iter().cloned());
+        Ok(flags)
+    }
+}
+
+/// Those of the host compiler's flags that decide what the source means, on which both sides must agree.
+fn language_flags(flags: &[OsString]) -> Vec<&OsString> {
+    const WITH_VALUE: [&str; 8] = ["-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "--sysroot"];
+    const OTHERS: &str = "-std= -stdlib= --gcc- -march= -mavx -msse -mfma -pthread -fopenmp -fexceptions -fno-exceptions \
+        -frtti -fno-rtti -fsigned-char -funsigned-char -fshort- -fpack-struct -fwrapv -fno-strict-aliasing -fms- \
+        -ftemplate- -fconstexpr- -fbracket- -ffile-prefix-map -fdebug-prefix-map -fmacro-prefix-map -Wno-";
+    let mut is_value = false;
+    let is_kept = |flag: &&OsString| {
+        let mut prefixes = WITH_VALUE.into_iter().chain(OTHERS.split(' '));
+        let kept = is_value || prefixes.any(|prefix| flag.as_bytes().starts_with(prefix.as_bytes()));
+        is_value = !is_value && WITH_VALUE.iter().any(|name| flag == name);
+        kept
+    };
+    flags.iter().filter(is_kept).collect()
+}

@@ -1,0 +1,141 @@
+//! Temporary files that never outlive the driver, and outputs that appear whole or not at all.
+
+use super::interrupt::leftovers;
+use crate::{Error, Result};
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+/// The most that is read from one file, so that an endless one is refused.
+const MAX_INPUT_SIZE: u64 = 1 << 30;
+
+pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let too_large = || io::Error::other("it is larger than the limit of 1 GiB");
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > MAX_INPUT_SIZE {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(MAX_INPUT_SIZE + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_INPUT_SIZE { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// For `map_err`: "cannot `verb` `path`: why".
+pub(super) fn cannot(verb: &str, path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| Error::new(format!("cannot {verb} {}: {error}", path.display()))
+}
+
+pub(super) fn load(path: &Path) -> Result<Vec<u8>> {
+    read(path).map_err(cannot("read", path))
+}
+
+pub(super) fn store(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    fs::write(path, bytes).map_err(cannot("write", path))
+}
+
+/// Removes a file or a folder, if it is still there.
+pub(super) fn remove(path: &Path) {
+    _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+}
+
+/// A file or folder that is removed when this is dropped, or by a signal.
+pub(super) struct Temporary(PathBuf);
+
+impl Temporary {
+    pub(super) fn folder(parent: &Path) -> io::Result<Temporary> {
+        let mut leftovers = leftovers();
+        let path = tempfile::Builder::new().prefix("kcc-").permissions(Permissions::from_mode(0o700)).tempdir_in(parent)?.keep();
+        leftovers.paths.push(path.clone());
+        Ok(Temporary(path))
+    }
+
+    /// A file in the same folder as `path`, which can therefore be renamed to it.
+    pub(super) fn beside(path: &Path, mode: u32) -> io::Result<(File, Temporary)> {
+        let mut leftovers = leftovers();
+        let folder = path.parent().unwrap_or(path);
+        let file = tempfile::Builder::new().prefix(".kcc-").permissions(Permissions::from_mode(mode)).tempfile_in(folder);
+        let (file, path) = file.map_err(|error| io::Error::from(error.kind()))?.keep()?;
+        leftovers.paths.push(path.clone());
+        Ok((file, Temporary(path)))
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        let mut leftovers = leftovers();
+        remove(&self.0);
+        leftovers.paths.retain(|path| *path != self.0);
+    }
+}
+
+/// The files that a run makes. None is touched before all have been written in full.
+#[derive(Default)]
+pub(super) struct Outputs {
+    files: Vec<(PathBuf, Vec<u8>, u32)>,
+}
+
+impl Outputs {
+    /// The path `-` is standard output.
+    pub(super) fn add(&mut self, path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) {
+        self.files.push((path.into(), bytes.into(), 0o666));
+    }
+
+    pub(super) fn add_executable(&mut self, path: PathBuf, bytes: Vec<u8>) {
+        self.files.push((path, bytes, 0o777));
+    }
+
+    pub(super) fn commit<'a>(self, inputs: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+        let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
+        let inputs: Vec<_> = inputs.filter_map(|path| identity(path)).collect();
+        let mut staged: Vec<(Temporary, PathBuf)> = Vec::new();
+        for (path, bytes, mode) in &self.files {
+            let failed = cannot("write", path);
+            if path.as_os_str() == "-" {
+                print(bytes)?;
+            } else if fs::metadata(path).is_ok_and(|file| !file.is_file()) {
+                // A device or a pipe must not be replaced.
+                store(path, bytes)?;
+            } else if identity(path).is_some_and(|output| inputs.contains(&output)) {
+                return Err(Error::new(format!("{} is both an input and an output", path.display())));
+            } else {
+                let target = resolve(path).map_err(&failed)?;
+                if staged.iter().any(|(_, other)| *other == target) {
+                    return Err(Error::new(format!("two outputs are both named {}", path.display())));
+                }
+                let (mut file, temporary) = Temporary::beside(&target, *mode).map_err(&failed)?;
+                file.write_all(bytes).map_err(&failed)?;
+                staged.push((temporary, target));
+            }
+        }
+        let _uninterrupted = leftovers();
+        staged.iter().try_for_each(|(temporary, path)| fs::rename(temporary.path(), path).map_err(cannot("write", path)))
+    }
+}
+
+/// The full path, past symbolic links, of a file that need not exist.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(path).or_else(|error| match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => Ok(fs::canonicalize(Path::new(".").join(folder))?.join(name)),
+        _ => Err(error),
+    })
+}
+
+/// Writes to standard output. A reader that has seen enough is no error.
+pub(super) fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(bytes.as_ref()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(cannot("write", "the output".as_ref())(error)),
+        _ => Ok(()),
+    }
+}
+
+/// Writes to standard error, whose failure there is no way to report.
+pub(super) fn report(bytes: impl AsRef<[u8]>) {
+    _ = io::stderr().write_all(bytes.as_ref());
+}

@@ -1,0 +1,188 @@
+//! The steps from the inputs to each thing that can be asked for.
+
+use super::clang::Side;
+use super::files::{self, Outputs};
+use super::input::{Input, Kind};
+use super::request::{Goal, Language, Operand};
+use super::session::Session;
+use super::unit::{self, Unit};
+use super::{Failure, depend, header};
+use crate::{Result, front, ir};
+use std::path::{Path, PathBuf};
+
+/// What a run has made so far.
+#[derive(Default)]
+struct Made {
+    outputs: Outputs,
+    kernels: Vec<ir::Kernel>,
+    /// For `-MD`.
+    prerequisites: Vec<PathBuf>,
+}
+
+impl Session<'_> {
+    pub(super) fn build(&self) -> std::result::Result<(), Failure> {
+        let request = self.request;
+        let inputs = request.files().map(|path| Input::open(path, request.language)).collect::<Result<Vec<_>>>()?;
+        let only_device_ir = inputs.iter().all(|input| matches!(input.kind, Kind::DeviceIr(_)));
+        let names_object = request.output.as_ref().is_some_and(|path| path.extension() == Some("o".as_ref()));
+        let goal = if request.goal == Goal::Link && only_device_ir && names_object { Goal::Compile } else { request.goal };
+
+        let mut made = Made::default();
+        match goal {
+            _ if request.emit.is_some() => self.print_stage(&inputs, &mut made)?,
+            Goal::Compile if only_device_ir && (request.output.is_some() || inputs.len() == 1) => {
+                self.compile_device_ir(&inputs, &mut made)?;
+            }
+            Goal::Compile if request.output.is_some() && inputs.len() > 1 => {
+                return Err(Failure::Usage("with -c, one -o cannot name the objects of several inputs".into()));
+            }
+            Goal::Compile => inputs.iter().try_for_each(|input| self.compile_only(input, &mut made))?,
+            Goal::Preprocess | Goal::Dependencies => self.preprocess(&inputs, &mut made)?,
+            Goal::Link | Goal::DeviceLink | Goal::Archive => self.combine(&inputs, &mut made)?,
+        }
+        if let Some(path) = &request.header {
+            made.outputs.add(path, header::write(&made.kernels));
+        }
+        Ok(made.outputs.commit(request.files())?)
+    }
+
+    /// `--emit`
+    fn print_stage(&self, inputs: &[Input], made: &mut Made) -> Result<()> {
+        let compiled = self.compile(&self.device_sources(inputs, &mut Vec::new())?, &self.request.options)?;
+        made.kernels = compiled.kernels;
+        made.outputs.add(self.output_or("-"), compiled.bytes);
+        Ok(())
+    }
+
+    /// The device code of each input, all of which must have some.
+    pub(super) fn device_sources(&self, inputs: &[Input], prerequisites: &mut Vec<PathBuf>) -> Result<Vec<front::Source>> {
+        let source = |input: &Input| match input.kind {
+            Kind::Source(Language::Cuda) => self.device_side(&input.path, prerequisites),
+            _ => input.device_ir().ok_or_else(|| input.refuse("is neither CUDA nor device IR")),
+        };
+        inputs.iter().map(source).collect()
+    }
+
+    /// The main job, which touches nothing but its inputs and outputs.
+    fn compile_device_ir(&self, inputs: &[Input], made: &mut Made) -> Result<()> {
+        let compiled = self.compile(&self.device_sources(inputs, &mut Vec::new())?, &self.request.options)?;
+        let output = self.output_or(object_name(&inputs[0].path));
+        made.kernels = compiled.kernels;
+        made.prerequisites.extend(inputs.iter().map(|input| input.path.clone()));
+        self.write_rule(&output, made);
+        made.outputs.add(output, compiled.bytes);
+        Ok(())
+    }
+
+    fn compile_only(&self, input: &Input, made: &mut Made) -> Result<()> {
+        if matches!(input.kind, Kind::Binary) {
+            return Err(input.refuse("is compiled already"));
+        }
+        let object = self.absorb(input, self.unit(input)?, made);
+        let output = self.output_or(object_name(&input.path));
+        self.write_rule(&output, made);
+        made.outputs.add(output, files::load(&object)?);
+        Ok(())
+    }
+
+    /// `-E` and `-M`
+    fn preprocess(&self, inputs: &[Input], made: &mut Made) -> Result<()> {
+        let request = self.request;
+        let mut text = Vec::new();
+        for input in inputs {
+            let compilers = match input.kind {
+                Kind::Source(Language::Cuda) => vec![self.cuda_compiler(Side::Device)?, self.cuda_compiler(Side::Host)?],
+                Kind::Source(language) => vec![self.host_compiler(language)?],
+                _ => return Err(input.refuse("cannot be preprocessed")),
+            };
+            let mut prerequisites = Vec::new();
+            for compiler in compilers {
+                let output = self.compilation(compiler, &input.path, &["-E"])?.finish(&mut prerequisites)?;
+                if request.goal == Goal::Preprocess {
+                    text.extend(files::load(&output)?);
+                    break;
+                }
+            }
+            if request.goal == Goal::Dependencies {
+                let object = self.in_output_folder(object_name(&input.path));
+                text.extend(depend::rule(&request.dependencies, &object, &prerequisites));
+            }
+        }
+        let rule_file = request.dependencies.file.as_ref().filter(|_| request.goal == Goal::Dependencies);
+        made.outputs.add(rule_file.or(request.output.as_ref()).map_or(Path::new("-"), PathBuf::as_path), text);
+        Ok(())
+    }
+
+    /// Makes a program, a library, or the object of a device link.
+    fn combine(&self, inputs: &[Input], made: &mut Made) -> Result<()> {
+        let request = self.request;
+        let mut operands = Vec::new();
+        let mut device_ir = Vec::new();
+        let mut inputs = inputs.iter();
+        for operand in &request.operands {
+            match matches!(operand, Operand::File(_)).then(|| inputs.next()).flatten() {
+                Some(input) if let Some(source) = input.device_ir() => device_ir.push(source),
+                Some(input) => operands.push(Operand::File(self.absorb(input, self.unit(input)?, made))),
+                None => operands.push(operand.clone()),
+            }
+        }
+        let mut device_objects = Vec::new();
+        if request.goal != Goal::Archive {
+            device_objects.extend(self.device_link(&self.binaries(&operands), &mut device_ir)?);
+        }
+        if !device_ir.is_empty() || request.goal == Goal::DeviceLink && device_objects.is_empty() {
+            let unit = self.device_unit(&device_ir)?;
+            made.kernels.extend(unit.kernels);
+            device_objects.push(unit.object);
+        }
+        operands.splice(0..0, device_objects.iter().cloned().map(Operand::File));
+
+        let output = self.output_or(match request.goal {
+            Goal::DeviceLink => "a_dlink.o",
+            Goal::Archive => "a.a",
+            _ => "a.out",
+        });
+        self.write_rule(&output, made);
+        match request.goal {
+            Goal::DeviceLink => made.outputs.add(output, files::load(&device_objects[0])?),
+            Goal::Archive => {
+                operands.retain(|operand| matches!(operand, Operand::File(_)));
+                made.outputs.add(output, self.archive(&self.binaries(&operands))?);
+            }
+            _ => made.outputs.add_executable(output, self.link(&operands)?),
+        }
+        Ok(())
+    }
+
+    /// Returns the unit's object, and notes the rest.
+    fn absorb(&self, input: &Input, unit: Unit, made: &mut Made) -> PathBuf {
+        made.kernels.extend(unit.kernels);
+        made.prerequisites.extend(unit.prerequisites);
+        if let Some(ir) = unit.device_ir.filter(|_| self.request.keep) {
+            made.outputs.add(self.request.keep_folder.clone().unwrap_or_default().join(unit::ir_name(&input.path)), ir);
+        }
+        unit.object
+    }
+
+    /// `-MD`: says that `output` depends on all that was read since the last rule.
+    fn write_rule(&self, output: &Path, made: &mut Made) {
+        let dependencies = &self.request.dependencies;
+        let prerequisites = std::mem::take(&mut made.prerequisites);
+        if dependencies.as_side_effect && !prerequisites.is_empty() {
+            let file = dependencies.file.clone().unwrap_or_else(|| output.with_extension("d"));
+            made.outputs.add(file, depend::rule(dependencies, output, &prerequisites));
+        }
+    }
+
+    pub(super) fn output_or(&self, default: impl Into<PathBuf>) -> PathBuf {
+        self.request.output.clone().unwrap_or_else(|| self.in_output_folder(default.into()))
+    }
+
+    fn in_output_folder(&self, name: PathBuf) -> PathBuf {
+        self.request.output_folder.clone().unwrap_or_default().join(name)
+    }
+}
+
+fn object_name(source: &Path) -> PathBuf {
+    Path::new(source.file_name().unwrap_or_default()).with_extension("o")
+}

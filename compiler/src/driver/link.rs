@@ -1,0 +1,97 @@
+//! Links programs and libraries with the system's tools.
+
+use super::files;
+use super::request::Operand;
+use super::session::{Session, find_program};
+use super::toolkit::{REPLACED_LIBRARIES, RUNTIME};
+use super::words::join;
+use crate::{Error, Result};
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
+use std::process::Command;
+
+/// What the runtime needs. From glibc 2.34 on, only the last is a library of its own.
+const SYSTEM_LIBRARIES: [&str; 4] = ["-lrt", "-lpthread", "-ldl", "-lm"];
+
+impl Session<'_> {
+    /// The flags that link the runtime. We carry it for this machine only; for another, it is the user's to provide.
+    pub(super) fn runtime_flags(&self) -> Result<Vec<OsString>> {
+        let ours = match self.cross_target() {
+            Some(_) => vec![format!("-l{RUNTIME}").into()],
+            None => vec![join("-L", self.toolkit()?.lib()), format!("-l{RUNTIME}").into()],
+        };
+        Ok(ours.into_iter().chain(SYSTEM_LIBRARIES.map(OsString::from)).collect())
+    }
+
+    /// `operands` has objects in the place of sources. Returns the program or the shared library.
+    pub(super) fn link(&self, operands: &[Operand]) -> Result<Vec<u8>> {
+        let request = self.request;
+        let output = self.scratch("linked")?;
+        let mut linker = self.linker()?;
+        linker.args(&request.host_flags).args(["-Wl,--gc-sections", "-o"]).arg(&output);
+        if request.shared {
+            // The runtime's workers outlive a `dlclose`.
+            linker.args(["-shared", "-Wl,-z,nodelete"]);
+        }
+        linker.args(request.library_folders.iter().map(|folder| join("-L", folder)));
+        for operand in operands {
+            match operand {
+                Operand::File(path) => linker.arg(path),
+                Operand::Library(name) if REPLACED_LIBRARIES.iter().any(|replaced| name == replaced) => continue,
+                Operand::Library(name) => linker.arg(join("-l", name)),
+                Operand::Linker(flag) => linker.arg("-Xlinker").arg(flag),
+            };
+        }
+        let wants_runtime = |operand: &Operand| matches!(operand, Operand::Library(name) if name == "cudart" || name == "cudart_static");
+        if !request.without_runtime || operands.iter().any(wants_runtime) {
+            linker.args(self.runtime_flags()?);
+        }
+        self.run(&mut linker).map_err(|error| match self.cross_target() {
+            Some(target) if self.find_archive(RUNTIME.as_ref()).is_none() => {
+                Error::new(format!("linking failed: give -L the folder of a lib{RUNTIME}.a that was built for {target}"))
+            }
+            _ => error,
+        })?;
+        files::load(&output)
+    }
+
+    /// A compiler that links C++ if there is one, since any object may hold some.
+    fn linker(&self) -> Result<Command> {
+        // Only clang knows where the OpenMP library is that its code calls.
+        let has_openmp = self.request.host_flags.iter().any(|flag| flag == "-fopenmp")
+            || self.request.operands.contains(&Operand::Library("gomp".into()));
+        let installed = |name| Some(self.gnu_tool(name)).filter(|tool| find_program(tool.get_program()).is_some());
+        let clang = || {
+            let mut clang = self.bare_clang().ok()?;
+            clang.args(["--driver-mode=g++", "-Wno-unused-command-line-argument"]).args(has_openmp.then_some("-fopenmp"));
+            Some(clang)
+        };
+        let preferred = if has_openmp { clang() } else { None };
+        let found = preferred.or_else(|| self.named_host_compiler()).or_else(|| installed("c++")).or_else(|| installed("g++"));
+        Ok(found.or_else(|| installed("cc")).or_else(clang).unwrap_or_else(|| self.gnu_tool("gcc")))
+    }
+
+    pub(super) fn archive(&self, objects: &[PathBuf]) -> Result<Vec<u8>> {
+        let output = self.scratch("library.a")?;
+        self.run(self.gnu_tool("ar").arg("qcsD").arg(&output).args(objects))?;
+        files::load(&output)
+    }
+
+    /// The files among `operands`, and the archives in the user's folders that they name.
+    pub(super) fn binaries(&self, operands: &[Operand]) -> Vec<PathBuf> {
+        let binary = |operand: &Operand| match operand {
+            Operand::File(path) => Some(path.clone()),
+            Operand::Library(name) if REPLACED_LIBRARIES.iter().any(|replaced| name == replaced) => None,
+            Operand::Library(name) => self.find_archive(name),
+            Operand::Linker(_) => None,
+        };
+        operands.iter().filter_map(binary).collect()
+    }
+
+    /// The archive that `-l name` picks, unless it picks a shared library.
+    fn find_archive(&self, name: &OsStr) -> Option<PathBuf> {
+        let folders = self.request.library_folders.iter();
+        let mut candidates = folders.flat_map(|folder| ["so", "a"].map(|kind| folder.join(join("lib", name)).with_added_extension(kind)));
+        candidates.find(|path| path.is_file()).filter(|path| path.extension() == Some("a".as_ref()))
+    }
+}

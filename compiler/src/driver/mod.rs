@@ -1,0 +1,123 @@
+//! The `kcc` command, and the same work for Cargo's build scripts.
+//!
+//! `flags` reads the command line into a `Request`, and `goals` carries it out in a `Session`. Nothing here knows
+//! how device code is compiled: that is `front::read` and `pipeline::compile`.
+
+mod binding;
+mod clang;
+mod depend;
+mod files;
+mod flags;
+mod goals;
+mod header;
+mod input;
+mod interrupt;
+mod link;
+mod relocatable;
+mod request;
+mod session;
+mod signature;
+mod toolkit;
+mod unit;
+mod words;
+
+use crate::target::Target;
+use crate::{Error, Result};
+use request::Goal;
+use session::Session;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+
+enum Failure {
+    Usage(String),
+    Input(Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        Failure::Input(error)
+    }
+}
+
+/// Runs the command. It takes over the signals that end a process.
+pub fn main(arguments: Vec<OsString>) -> ExitCode {
+    let (message, status) = match run(arguments) {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Input(error)) => (error.to_string(), 1),
+        Err(Failure::Usage(problem)) => (format!("{}\nkcc --help lists the options", Error::new(problem)), 2),
+    };
+    files::report(message + "\n");
+    ExitCode::from(status)
+}
+
+fn run(arguments: Vec<OsString>) -> std::result::Result<(), Failure> {
+    let request = flags::parse(arguments).map_err(Failure::Usage)?;
+    interrupt::install().map_err(|error| Error::new(format!("cannot handle signals: {error}")))?;
+    let session = Session::new(&request);
+    if request.help {
+        return Ok(files::print(include_str!("help.txt"))?);
+    }
+    if request.version {
+        return Ok(files::print(version())?);
+    }
+    if let Some(architecture) = request.list_architectures {
+        return Ok(files::print(format!("{architecture}\n"))?);
+    }
+    if let Err(error) = Target::new(&request.options) {
+        return Err(Failure::Usage(error.message().into()));
+    }
+    if request.cflags || request.libs {
+        return Ok(print_flags(&session)?);
+    }
+    if request.verbose {
+        describe_toolkit(&session)?;
+    }
+    if request.files().next().is_none() {
+        return Err(Failure::Usage("no input files".into()));
+    }
+    if request.header.is_some() && request.relocatable {
+        return Err(Failure::Usage("--header cannot be combined with relocatable device code".into()));
+    }
+    session.build()?;
+    if request.run && request.goal == Goal::Link {
+        let program = Path::new(".").join(session.output_or("a.out"));
+        drop(session);
+        return Err(files::cannot("run", &program)(Command::new(&program).args(&request.run_arguments).exec()).into());
+    }
+    Ok(())
+}
+
+/// Build systems recognize a CUDA compiler, and read its version, by the wording of the last two lines.
+fn version() -> String {
+    let [major, minor, build] = toolkit::CUDA_VERSION;
+    format!(
+        "kcc {}\nStands in for nvcc: NVIDIA (R) Cuda compiler driver\n\
+         Cuda compilation tools, release {major}.{minor}, V{major}.{minor}.{build}\n",
+        env!("CARGO_PKG_VERSION")
+    )
+}
+
+fn print_flags(session: &Session) -> Result<()> {
+    let mut flags = Vec::new();
+    if session.request.cflags {
+        flags.push(words::join("-I", session.toolkit()?.include()));
+    }
+    if session.request.libs {
+        flags.extend(session.runtime_flags()?);
+    }
+    files::print([flags.join(OsStr::new(" ")).as_bytes(), b"\n"].concat())
+}
+
+/// What `nvcc -v` starts with. CMake finds the headers, the libraries and the link command by it.
+fn describe_toolkit(session: &Session) -> Result<()> {
+    let root = session.toolkit()?.root.display();
+    let path = std::env::var("PATH").unwrap_or_default();
+    files::report(format!(
+        "#$ TOP={root}\n#$ NVVMIR_LIBRARY_DIR={root}/nvvm/libdevice\n#$ PATH={path}\n\
+         #$ INCLUDES=\"-I{root}/include\"\n#$ LIBRARIES=-L{root}/lib\n#$ ARCHITECTURE=-arch compute_70\n"
+    ));
+    Ok(())
+}

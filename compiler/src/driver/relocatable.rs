@@ -1,0 +1,117 @@
+//! Relocatable device code (`-rdc=true`): an object carries its device IR, which is linked and compiled with the rest.
+//!
+//! The host side refers to a module symbol of its own. A device link defines those of all its inputs as one module.
+
+use super::binding::Bindings;
+use super::files;
+use super::session::Session;
+use super::unit::MODULE_SYMBOL;
+use super::words::join;
+use crate::options::Options;
+use crate::{Error, Result, front};
+use object::read::archive::ArchiveFile;
+use object::{Object, ObjectSection, ObjectSymbol};
+use rustc_hash::FxHashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+/// Holds records, which a partial link may concatenate. Each is [`FIELDS`] strings that end in a zero byte.
+const SECTION: &str = ".kcc.ir.1";
+/// The module symbol, the compiler's switches, the symbols of managed variables, the name, and the IR.
+const FIELDS: usize = 5;
+
+/// Digits that tell a file from the others in a program, and are the same in every build of it.
+pub(super) fn suffix(ir: &[u8], output: Option<&Path>) -> String {
+    let mut hasher = DefaultHasher::new();
+    (ir, output).hash(&mut hasher);
+    (hasher.finish() >> 1).to_string()
+}
+
+/// What a set of objects and archives holds.
+#[derive(Default)]
+struct Carried {
+    records: Vec<[String; FIELDS]>,
+    /// The module symbols that an earlier device link has defined.
+    linked: FxHashSet<String>,
+}
+
+impl Carried {
+    /// Whatever is not an object is left to the linker.
+    fn scan(&mut self, bytes: &[u8]) -> Option<()> {
+        let Ok(archive) = ArchiveFile::parse(bytes) else { return self.scan_object(bytes) };
+        for member in archive.members() {
+            self.scan_object(member.ok()?.data(bytes).ok()?);
+        }
+        Some(())
+    }
+
+    fn scan_object(&mut self, bytes: &[u8]) -> Option<()> {
+        let object = object::File::parse(bytes).ok()?;
+        let defined = object.symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined());
+        let names = defined.filter_map(|symbol| symbol.name().ok());
+        self.linked.extend(names.filter(|name| name.starts_with(MODULE_SYMBOL)).map(String::from));
+        let section = String::from_utf8_lossy(object.section_by_name(SECTION)?.data().ok()?);
+        let fields: Vec<_> = section.split_terminator('\0').map(String::from).collect();
+        self.records.extend_from_slice(fields.as_chunks().0);
+        Some(())
+    }
+}
+
+impl Session<'_> {
+    /// Returns a copy of `host` that carries `ir`.
+    pub(super) fn carry_device_ir(&self, host: &Path, name: String, suffix: &str, bindings: &Bindings, ir: &str) -> Result<PathBuf> {
+        let options = &self.request.options;
+        let symbol = format!("{MODULE_SYMBOL}_{suffix}");
+        let switches = [("check ", options.check), ("lines ", options.line_tables)];
+        let record: [String; FIELDS] = [
+            symbol.clone(),
+            switches.iter().filter(|(_, on)| *on).map(|(name, _)| *name).collect(),
+            Vec::from_iter(bindings.managed_symbols()).join(" "),
+            name,
+            bindings.edit_device(ir),
+        ];
+        let record = self.scratch_file("record", record.join("\0") + "\0")?;
+        let object = self.scratch("unit.o")?;
+        let mut objcopy = self.gnu_tool("objcopy");
+        objcopy.arg(format!("--redefine-sym={MODULE_SYMBOL}={symbol}"));
+        objcopy.arg(join(&format!("--add-section={SECTION}="), record));
+        self.run(objcopy.arg(format!("--set-section-flags={SECTION}=exclude,readonly")).arg(host).arg(&object))?;
+        Ok(object)
+    }
+
+    /// Compiles the device code in `binaries` that is not linked yet, if there is any. It may call into `extra`,
+    /// which is then taken.
+    pub(super) fn device_link(&self, binaries: &[PathBuf], extra: &mut Vec<front::Source>) -> Result<Option<PathBuf>> {
+        let mut carried = Carried::default();
+        for path in binaries {
+            carried.scan(&files::load(path)?);
+        }
+        let mut options = Options { module_symbol: Some(MODULE_SYMBOL.into()), ..self.request.options.clone() };
+        let (mut sources, mut aliases, mut managed) = (Vec::new(), Vec::new(), Vec::new());
+        for [symbol, switches, variables, name, ir] in carried.records {
+            if !symbol.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+                return Err(Error::new(format!("the device code of {name} is damaged; compile it again")));
+            }
+            if carried.linked.insert(symbol.clone()) {
+                options.check |= switches.contains("check");
+                options.line_tables |= switches.contains("lines");
+                aliases.push(format!("--defsym={symbol}={MODULE_SYMBOL}"));
+                managed.extend(variables.split_whitespace().map(String::from));
+                sources.push(front::Source { name, bytes: ir.into() });
+            }
+        }
+        if sources.is_empty() {
+            return Ok(None);
+        }
+        options.export_kernels = !extra.is_empty();
+        sources.append(extra);
+        let device = self.scratch_file("device.o", self.compile(&sources, &options)?.bytes)?;
+        if !managed.is_empty() {
+            self.edit_symbols(&device, "--globalize-symbol", &managed)?;
+        }
+        let object = self.scratch("linked.o")?;
+        self.run(self.gnu_tool("ld").arg("-r").arg(device).args(aliases).arg("-o").arg(&object))?;
+        self.edit_symbols(&object, "--localize-symbol", &[MODULE_SYMBOL.into()])?;
+        Ok(Some(object))
+    }
+}

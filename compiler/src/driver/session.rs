@@ -1,0 +1,132 @@
+//! What the steps of one run share. Each part is made on first use, so that compiling device IR needs none of them.
+
+use super::clang::Clang;
+use super::files::{self, Temporary, cannot};
+use super::interrupt::leftovers;
+use super::request::Request;
+use super::toolkit::Toolkit;
+use super::words;
+use crate::pipeline::{self, Compiled, Emit};
+use crate::options::Options;
+use crate::{Error, Result, front};
+use std::cell::{Cell, OnceCell};
+use std::env;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+
+/// Passes do not recurse on the size of the input, but the parsers do on its nesting, up to their limits.
+const STACK_SIZE: usize = 256 << 20;
+
+pub(super) struct Session<'a> {
+    pub(super) request: &'a Request,
+    toolkit: OnceCell<Result<Toolkit>>,
+    clang: OnceCell<Result<Clang>>,
+    scratch: OnceCell<Result<Temporary>>,
+    scratch_files: Cell<u32>,
+}
+
+impl Session<'_> {
+    pub(super) fn new(request: &Request) -> Session<'_> {
+        let (toolkit, clang, scratch, scratch_files) = Default::default();
+        Session { request, toolkit, clang, scratch, scratch_files }
+    }
+
+    pub(super) fn toolkit(&self) -> Result<&Toolkit> {
+        self.toolkit.get_or_init(Toolkit::unpacked).as_ref().map_err(Error::clone)
+    }
+
+    pub(super) fn clang(&self) -> Result<&Clang> {
+        self.clang.get_or_init(Clang::find).as_ref().map_err(Error::clone)
+    }
+
+    /// A new name for an intermediate file, which ends in `name`.
+    pub(super) fn scratch(&self, name: &str) -> Result<PathBuf> {
+        let folder = self.scratch.get_or_init(|| {
+            let parent = env::temp_dir();
+            Temporary::folder(&parent).map_err(cannot("make a temporary folder in", &parent))
+        });
+        let number = self.scratch_files.replace(self.scratch_files.get() + 1);
+        Ok(folder.as_ref().map_err(Error::clone)?.path().join(format!("{number}-{name}")))
+    }
+
+    pub(super) fn scratch_file(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<PathBuf> {
+        let path = self.scratch(name)?;
+        files::store(&path, bytes)?;
+        Ok(path)
+    }
+
+    /// The GNU name of the target, such as `aarch64-linux-gnu`, unless it is this machine.
+    pub(super) fn cross_target(&self) -> Option<String> {
+        let architecture = self.request.options.target.as_ref()?.split('-').next()?;
+        (architecture != env::consts::ARCH).then(|| format!("{architecture}-linux-gnu"))
+    }
+
+    /// A program of GCC or binutils for the target.
+    pub(super) fn gnu_tool(&self, name: &str) -> Command {
+        Command::new(self.cross_target().map_or_else(|| name.into(), |target| format!("{target}-{name}")))
+    }
+
+    pub(super) fn run(&self, command: &mut Command) -> Result<()> {
+        self.start(command)?.finish().map(drop)
+    }
+
+    pub(super) fn start(&self, command: &mut Command) -> Result<Job> {
+        let program = command.get_program().display().to_string();
+        if self.request.verbose {
+            let line: Vec<_> = [command.get_program()].into_iter().chain(command.get_args()).map(words::quote).collect();
+            files::report(format!("#$ {}\n", line.join(" ")));
+        }
+        let mut leftovers = leftovers();
+        let child = command.stdin(Stdio::null()).spawn().map_err(cannot("run", program.as_ref()))?;
+        leftovers.children.push(child.id());
+        Ok(Job { id: child.id(), child: Some(child), program })
+    }
+
+    /// Links and compiles device IR, and prints the remarks and dumps that were asked for.
+    pub(super) fn compile(&self, sources: &[front::Source], options: &Options) -> Result<Compiled> {
+        let emit = self.request.emit.unwrap_or(Emit::Object);
+        let compiled = std::thread::scope(|scope| {
+            let compile = || pipeline::compile(front::read(sources)?, options, emit);
+            let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, compile);
+            let thread = thread.map_err(|error| Error::new(format!("cannot start the compiler's thread: {error}")))?;
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })?;
+        files::report(&compiled.dumps);
+        if self.request.remarks {
+            compiled.remarks.iter().for_each(|remark| files::report(format!("{remark}\n")));
+        }
+        Ok(compiled)
+    }
+}
+
+/// A running program. Dropping it waits for its end.
+pub(super) struct Job {
+    child: Option<Child>,
+    id: u32,
+    program: String,
+}
+
+impl Job {
+    /// Returns what the program wrote to its standard output, if that is a pipe. What it wrote to a piped standard
+    /// error is shown only if it fails.
+    pub(super) fn finish(mut self) -> Result<Vec<u8>> {
+        let child = self.child.take().expect("only `finish` and `drop` take the child");
+        let output = child.wait_with_output().map_err(cannot("wait for", self.program.as_ref()))?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        files::report(output.stderr);
+        Err(Error::new(format!("{} failed ({})", self.program, output.status)))
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        _ = self.child.take().map(Child::wait_with_output);
+        leftovers().children.retain(|&child| child != self.id);
+    }
+}
+
+pub(super) fn find_program(name: &std::ffi::OsStr) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
+}

@@ -1,0 +1,98 @@
+//! Splits and quotes words as nvcc and the shell do. Nothing here expands or runs anything.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+
+/// Splits at white space, heeding quotes and backslashes.
+pub(super) fn split(text: &[u8]) -> Vec<OsString> {
+    let mut words = Vec::new();
+    let mut word: Option<Vec<u8>> = None;
+    let mut quote = None;
+    let mut bytes = text.iter().copied().peekable();
+    while let Some(byte) = bytes.next() {
+        match (quote, byte) {
+            (Some(open), _) if byte == open => quote = None,
+            (None, b'"' | b'\'') => {
+                quote = Some(byte);
+                word.get_or_insert_default();
+            }
+            (None, b'\\') if bytes.next_if_eq(&b'\n').is_some() => {}
+            (None, b'\\') => word.get_or_insert_default().extend(bytes.next()),
+            (Some(b'"'), b'\\') => {
+                word.get_or_insert_default().push(bytes.next_if(|next| matches!(next, b'"' | b'\\')).unwrap_or(byte));
+            }
+            (None, _) if byte.is_ascii_whitespace() => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(byte),
+        }
+    }
+    words.into_iter().chain(word).map(OsString::from_vec).collect()
+}
+
+/// Splits at each comma that no backslash precedes.
+pub(super) fn list(text: &OsStr) -> Vec<OsString> {
+    let (mut items, mut item) = (Vec::new(), Vec::new());
+    for &byte in text.as_bytes() {
+        if byte != b',' {
+            item.push(byte);
+        } else if item.pop_if(|last| *last == b'\\').is_some() {
+            item.push(b',');
+        } else {
+            items.push(std::mem::take(&mut item));
+        }
+    }
+    items.into_iter().chain([item]).filter(|item| !item.is_empty()).map(OsString::from_vec).collect()
+}
+
+/// The flags in the value of `-Xcompiler` or `-Xlinker`, which spaces and commas both separate.
+pub(super) fn forwarded(text: &OsStr) -> Vec<OsString> {
+    let mut flags: Vec<OsString> = Vec::new();
+    for word in split(text.as_bytes()) {
+        if word.as_bytes().starts_with(b"-Wl,") {
+            flags.push(word);
+            continue;
+        }
+        let first = flags.len();
+        for item in list(&word) {
+            match flags[first..].last_mut() {
+                // As in `-fsanitize=address,undefined`.
+                Some(last) if last.as_bytes().contains(&b'=') && !item.as_bytes().starts_with(b"-") => {
+                    last.extend([OsStr::new(","), &item]);
+                }
+                _ => flags.push(item),
+            }
+        }
+    }
+    flags
+}
+
+/// Whether the shell, make and CMake all take `word` as it is.
+pub(super) fn is_plain(word: &OsStr) -> bool {
+    let plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"/._-+=@".contains(byte) || !byte.is_ascii();
+    !word.is_empty() && word.as_bytes().iter().all(plain)
+}
+
+/// `word` as one would type it.
+pub(super) fn quote(word: &OsStr) -> String {
+    let text = word.to_string_lossy();
+    if is_plain(word) { text.into_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+pub(super) fn join(prefix: &str, rest: impl AsRef<OsStr>) -> OsString {
+    [OsStr::new(prefix), rest.as_ref()].into_iter().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quotes_and_backslashes_group_words() {
+        assert_eq!(split(br#" -I"a b" c\ d '' "\"e\f" '$(g)'"#), ["-Ia b", "c d", "", r#""e\f"#, "$(g)"]);
+    }
+
+    #[test]
+    fn forwarded_flags_part_at_commas_and_spaces() {
+        let flags = forwarded(r"-Wall,-fsanitize=address,undefined -Wl,-rpath,x -include,a.h,".as_ref());
+        assert_eq!(flags, ["-Wall", "-fsanitize=address,undefined", "-Wl,-rpath,x", "-include", "a.h"]);
+    }
+}
