@@ -39,6 +39,10 @@ impl Error {
         Error(Box::new(Details { message: message.into(), place, excerpt: None }))
     }
 
+    pub(crate) fn message(&self) -> &str {
+        &self.0.message
+    }
+
     /// Adds the source line: from `sources`, or else from the file that debug information named, if it can be read.
     #[doc(hidden)]
     #[must_use]

@@ -4,6 +4,7 @@
 pub mod analysis;
 #[doc(hidden)]
 pub mod back;
+pub mod driver;
 mod error;
 #[doc(hidden)]
 pub mod front;

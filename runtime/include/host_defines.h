@@ -24,7 +24,12 @@
 #define __constant__ __location__(constant)
 #endif
 #ifndef __managed__
-#define __managed__ __location__(device)
+#ifdef __CUDA__
+/* The driver finds these by their section, and points the host's references at the device's copy. */
+#define __managed__ __attribute__((device, section(".kcc.managed")))
+#else
+#define __managed__
+#endif
 #endif
 #ifndef __launch_bounds__
 #define __launch_bounds__(...) __location__(launch_bounds(__VA_ARGS__))
@@ -36,6 +41,13 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #endif
 
+/* A keyword from clang 15 on. Before, it can be nothing but empty, since the C++ library uses it inside attributes. */
+#if defined(__CUDA__) && __clang_major__ < 15
+#define __noinline__
+#endif
+
+#define __grid_constant__
+#define __maxnreg__(count)
 #define __builtin_align__(bytes) __align__(bytes)
 #define __device_builtin__
 #define __cudart_builtin__

@@ -98,7 +98,7 @@ impl Session<'_> {
         let request = self.request;
         let mut command = self.bare_clang()?;
         command.args(CUDA.split(' ')).arg("-include").arg(self.toolkit()?.include().join("kcc/prelude.h"));
-        command.args(["-D__CUDACC__", "-D__CUDACC_RELAXED_CONSTEXPR__"]);
+        command.arg("-D__CUDACC_RELAXED_CONSTEXPR__");
         command.args(request.relocatable.then_some("-D__CUDACC_RDC__"));
         command.args(self.source_flags(Language::Cuda)?);
         match side {

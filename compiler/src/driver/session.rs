@@ -86,7 +86,7 @@ impl Session<'_> {
     pub(super) fn compile(&self, sources: &[front::Source], options: &Options) -> Result<Compiled> {
         let emit = self.request.emit.unwrap_or(Emit::Object);
         let compiled = std::thread::scope(|scope| {
-            let compile = || pipeline::compile(front::read(sources)?, options, emit);
+            let compile = || pipeline::compile(front::read(sources)?, options, emit).map_err(|error| error.with_source_line(sources));
             let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, compile);
             let thread = thread.map_err(|error| Error::new(format!("cannot start the compiler's thread: {error}")))?;
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

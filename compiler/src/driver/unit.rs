@@ -125,7 +125,7 @@ impl Session<'_> {
             self.edit_symbols(device, "--globalize-symbol", &managed)?;
         }
         let object = self.scratch("unit.o")?;
-        self.run(self.gnu_tool("ld").arg("-r").args([host, device]).arg("-o").arg(&object))?;
+        self.run(self.gnu_tool("ld").arg("-r").args([device, host]).arg("-o").arg(&object))?;
         self.edit_symbols(&object, "--localize-symbol", &[managed, vec![MODULE_SYMBOL.into()]].concat())?;
         Ok(object)
     }

@@ -1,0 +1,9 @@
+/* The CUDA runtime API, for CUDA, C++ and C. */
+#ifndef __CUDA_RUNTIME_H__
+#define __CUDA_RUNTIME_H__
+
+#include "cuda_runtime_templates.h"
+#include "surface_functions.h"
+#include "texture_fetch_functions.h"
+
+#endif

@@ -1,0 +1,48 @@
+/* What every CUDA file starts with, on both sides. Clang's own headers supply the built-in variables and the math. */
+#ifndef __KCC_PRELUDE_H__
+#define __KCC_PRELUDE_H__
+#pragma clang system_header
+
+/* The device's overloads must be declared before the standard library declares the host's. */
+#include <__clang_cuda_math_forward_declares.h>
+
+#include <assert.h>
+#include <cmath>
+#include <cstdlib>
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <type_traits>
+#include <limits>
+
+/* Only now, since the C library hides types from what it takes for nvcc. */
+#define __CUDACC__ 1
+#define __CUDA_ARCH_LIST__ 700
+/* There is no profiler to tell, and libraries should not look for more of NVTX than we have. */
+#ifndef NVTX_DISABLE
+#define NVTX_DISABLE
+#endif
+/* To clang, every lambda is an ordinary one. */
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+
+#include "../cuda_runtime_api.h"
+#include "specifiers.h"
+
+#include "../device_launch_parameters.h"
+#include "c_library.h"
+
+#include "../device_atomic_functions.h"
+#include "../device_functions.h"
+#include "../math_functions.h"
+#include "registration.h"
+#include "warp_functions.h"
+
+#include "../cuda_runtime.h"
+
+#endif
