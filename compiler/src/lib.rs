@@ -4,6 +4,7 @@
 pub mod analysis;
 #[doc(hidden)]
 pub mod back;
+#[doc(hidden)]
 pub mod driver;
 mod error;
 #[doc(hidden)]

@@ -6,7 +6,12 @@
 #include "kcc/specifiers.h"
 #include "vector_types.h"
 
+/* Clang declares the `__nv_v*` functions only for the last CUDA whose library had them. */
+#pragma push_macro("CUDA_VERSION")
+#undef CUDA_VERSION
+#define CUDA_VERSION 9000
 #include <__clang_cuda_libdevice_declares.h>
+#pragma pop_macro("CUDA_VERSION")
 
 /* Each defines `__name`, which calls `__nv_callee` with one, two or three operands. */
 #define __KCC_CALL1(Result, name, callee, T) \

@@ -6,7 +6,7 @@
 #include "vector_types.h"
 
 #ifdef __CUDA__
-#pragma clang attribute push(__attribute__((nodebug)), apply_to = function)
+#pragma clang attribute push(__attribute__((nodebug)), apply_to = hasType(functionType))
 #include <__clang_cuda_builtin_vars.h>
 #pragma clang attribute pop
 

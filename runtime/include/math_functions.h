@@ -12,7 +12,7 @@
 #pragma push_macro("CUDA_VERSION")
 #undef CUDA_VERSION
 #define CUDA_VERSION 12060
-#pragma clang attribute push(__attribute__((nodebug)), apply_to = function)
+#pragma clang attribute push(__attribute__((nodebug)), apply_to = hasType(functionType))
 #include <__clang_cuda_math.h>
 
 #include <__clang_cuda_cmath.h>

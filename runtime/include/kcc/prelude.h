@@ -3,6 +3,10 @@
 #define __KCC_PRELUDE_H__
 #pragma clang system_header
 
+/* Older clangs announce this type of the host's, and then refuse it. */
+#undef __SIZEOF_FLOAT128__
+#undef __FLOAT128__
+
 /* The device's overloads must be declared before the standard library declares the host's. */
 #include <__clang_cuda_math_forward_declares.h>
 
