@@ -1,4 +1,6 @@
 //! An ahead-of-time compiler that runs CUDA kernels on CPUs.
+//!
+//! The library is for Cargo build scripts: see [`Build`].
 
 #[doc(hidden)]
 pub mod analysis;
@@ -26,4 +28,5 @@ mod schedule;
 pub mod target;
 mod vector;
 
+pub use driver::cargo::Build;
 pub use error::{Error, Result};

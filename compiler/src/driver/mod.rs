@@ -4,6 +4,7 @@
 //! how device code is compiled: that is `front::read` and `pipeline::compile`.
 
 mod binding;
+pub(crate) mod cargo;
 mod clang;
 mod depend;
 mod files;

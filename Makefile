@@ -1,0 +1,49 @@
+# demo, test, bench, fuzz and install. `cargo build --release` alone makes the compiler.
+
+PREFIX ?= /usr/local
+CARGO ?= cargo
+CARGO_TARGET_DIR ?= target
+KCC ?= $(abspath $(CARGO_TARGET_DIR))/release/kcc
+
+.PHONY: all demo test bench fuzz install install-files
+
+all:
+	$(CARGO) build --release --locked -p kcc
+
+demo: all
+	$(MAKE) -C examples/srad KCC="$(KCC)" run
+
+test:
+	.ci/require clang c++=g++ cmake pkg-config gdb
+	$(CARGO) test --locked --workspace
+
+bench: all
+	.ci/require clang c++=g++ python3
+	testsuite/bench/run --kcc "$(KCC)"
+
+fuzz:
+	.ci/require clang c++=g++
+	$(CARGO) run --release --locked -p kcc-testsuite --bin fuzz -- kernels --count 100000
+	$(CARGO) run --release --locked -p kcc-testsuite --bin fuzz -- sources --count 2000
+
+# With NVCC_ALIAS=1, kcc is also installed under the name nvcc.
+install: all
+	$(MAKE) install-files
+
+install-files: root = $(DESTDIR)$(PREFIX)
+install-files: toolkit = $(patsubst -I%/include,%,$(shell "$(KCC)" --cflags))
+install-files:
+	test -d "$(toolkit)"
+	install -d "$(root)/bin" "$(root)/include/kcc" "$(root)/lib/pkgconfig" "$(root)/share/man/man1"
+	install -m 755 "$(KCC)" "$(root)/bin/kcc"
+	cp -R "$(toolkit)/include/." "$(root)/include/kcc"
+	chmod -R a+rX "$(root)/include/kcc"
+	ln -sf kcc/kcc.h "$(root)/include/kcc.h"
+	install -m 644 "$(toolkit)/lib/libkcc_runtime.a" "$(root)/lib"
+	$(CC) -shared -o "$(root)/lib/libkcc_runtime.so.1" -Wl,-soname,libkcc_runtime.so.1,-z,nodelete,--gc-sections \
+	    -Wl,--whole-archive "$(root)/lib/libkcc_runtime.a" -Wl,--no-whole-archive -lrt -lpthread -ldl -lm
+	ln -sf libkcc_runtime.so.1 "$(root)/lib/libkcc_runtime.so"
+	{ printf 'prefix=%s\nversion=%s\n' "$(PREFIX)" "$$("$(KCC)" --version | sed -n 's/^kcc //p')"; \
+	    cat runtime/kcc.pc.in; } > "$(root)/lib/pkgconfig/kcc.pc"
+	install -m 644 docs/kcc.1 "$(root)/share/man/man1"
+	$(if $(filter 1,$(NVCC_ALIAS)),ln -sf kcc "$(root)/bin/nvcc")

@@ -1,0 +1,3 @@
+fn main() {
+    kcc::Build::new().file("src/kernels.cu").compile("kernels");
+}
