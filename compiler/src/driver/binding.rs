@@ -37,7 +37,11 @@ impl Bindings {
                 bindings.managed.push(name.into());
             }
             let Some(suffix) = suffix else { continue };
-            let is_unique = !keywords.any(|word| ["extern", "weak", "linkonce"].iter().any(|kind| word.starts_with(kind) && word != "externally_initialized"));
+            let is_unique = !keywords.any(|word| {
+                ["extern", "weak", "linkonce"]
+                    .iter()
+                    .any(|kind| word.starts_with(kind) && word != "externally_initialized")
+            });
             if is_local(name) {
                 bindings.renamed.insert(name.into(), format!("{name}.{suffix}"));
             } else if is_variable && is_unique && !is_managed && after.contains(" externally_initialized ") {
@@ -129,7 +133,10 @@ mod tests {
                   @y = addrspace(1) externally_initialized global ptr @_ZN1nL1xE\n\
                   define void @_ZL1kv() {\ndefine void @_Z1Lv() {\n";
         let bindings = Bindings::new(ir, Some("7"));
-        assert_eq!(bindings.edit_device(ir), ir.replace("@_ZN1nL1xE", "@\"_ZN1nL1xE.7\"").replace("@_ZL1kv", "@\"_ZL1kv.7\""));
+        assert_eq!(
+            bindings.edit_device(ir),
+            ir.replace("@_ZN1nL1xE", "@\"_ZN1nL1xE.7\"").replace("@_ZL1kv", "@\"_ZL1kv.7\"")
+        );
         assert_eq!(bindings.edit_host("\t.asciz\t\"_ZL1kv\"\n\t.local\ty\n"), ".asciz \"_ZL1kv.7\"\n.globl \"y\"\n");
         assert!(Bindings::new(ir, None).is_empty());
     }

@@ -93,7 +93,10 @@ impl Build {
         let out = Path::new(&out);
         let mut outputs = Outputs::default();
         outputs.add(out.join(format!("lib{name}.a")), session.archive(&[unit.object])?);
-        outputs.add(out.join(format!("{name}.rs")), signature::of_all(&unit.kernels, is_reserved).iter().map(function).collect::<String>());
+        outputs.add(
+            out.join(format!("{name}.rs")),
+            signature::of_all(&unit.kernels, is_reserved).iter().map(function).collect::<String>(),
+        );
         outputs.commit(self.files.iter())?;
 
         // A line break in a name would start a directive of its own.

@@ -51,7 +51,9 @@ impl Clang {
                 None => "is not a clang that can be run".into(),
             };
             let name = name.display();
-            return Err(Error::new(format!("KCC_CLANG ({name}) {problem}; kcc needs clang {OLDEST} or later: {ADVICE}")));
+            return Err(Error::new(format!(
+                "KCC_CLANG ({name}) {problem}; kcc needs clang {OLDEST} or later: {ADVICE}"
+            )));
         }
         let search_path = env::var_os("PATH").unwrap_or_default();
         let entries = env::split_paths(&search_path).filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();

@@ -46,7 +46,11 @@ pub(super) struct Temporary(PathBuf);
 impl Temporary {
     pub(super) fn folder(parent: &Path) -> io::Result<Temporary> {
         let mut leftovers = leftovers();
-        let path = tempfile::Builder::new().prefix("kcc-").permissions(Permissions::from_mode(0o700)).tempdir_in(parent)?.keep();
+        let path = tempfile::Builder::new()
+            .prefix("kcc-")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir_in(parent)?
+            .keep();
         leftovers.paths.push(path.clone());
         Ok(Temporary(path))
     }
@@ -55,7 +59,8 @@ impl Temporary {
     pub(super) fn beside(path: &Path, mode: u32) -> io::Result<(File, Temporary)> {
         let mut leftovers = leftovers();
         let folder = path.parent().unwrap_or(path);
-        let file = tempfile::Builder::new().prefix(".kcc-").permissions(Permissions::from_mode(mode)).tempfile_in(folder);
+        let file =
+            tempfile::Builder::new().prefix(".kcc-").permissions(Permissions::from_mode(mode)).tempfile_in(folder);
         let (file, path) = file.map_err(|error| io::Error::from(error.kind()))?.keep()?;
         leftovers.paths.push(path.clone());
         Ok((file, Temporary(path)))
@@ -114,7 +119,9 @@ impl Outputs {
             }
         }
         let _uninterrupted = leftovers();
-        staged.iter().try_for_each(|(temporary, path)| fs::rename(temporary.path(), path).map_err(cannot("write", path)))
+        staged
+            .iter()
+            .try_for_each(|(temporary, path)| fs::rename(temporary.path(), path).map_err(cannot("write", path)))
     }
 }
 

@@ -259,7 +259,9 @@ impl Parser {
 
     fn value(&mut self) -> Result<OsString> {
         let value = self.attached.take().or_else(|| self.words.pop_front());
-        value.filter(|value| !value.is_empty() || self.name.starts_with("-X")).ok_or(format!("{} needs a value", self.name))
+        value
+            .filter(|value| !value.is_empty() || self.name.starts_with("-X"))
+            .ok_or(format!("{} needs a value", self.name))
     }
 
     fn path(&mut self) -> Result<PathBuf> {

@@ -25,7 +25,8 @@ impl Session<'_> {
         let inputs = request.files().map(|path| Input::open(path, request.language)).collect::<Result<Vec<_>>>()?;
         let only_device_ir = inputs.iter().all(|input| matches!(input.kind, Kind::DeviceIr(_)));
         let names_object = request.output.as_ref().is_some_and(|path| path.extension() == Some("o".as_ref()));
-        let goal = if request.goal == Goal::Link && only_device_ir && names_object { Goal::Compile } else { request.goal };
+        let goal =
+            if request.goal == Goal::Link && only_device_ir && names_object { Goal::Compile } else { request.goal };
 
         let mut made = Made::default();
         match goal {
@@ -55,7 +56,11 @@ impl Session<'_> {
     }
 
     /// The device code of each input, all of which must have some.
-    pub(super) fn device_sources(&self, inputs: &[Input], prerequisites: &mut Vec<PathBuf>) -> Result<Vec<front::Source>> {
+    pub(super) fn device_sources(
+        &self,
+        inputs: &[Input],
+        prerequisites: &mut Vec<PathBuf>,
+    ) -> Result<Vec<front::Source>> {
         let source = |input: &Input| match input.kind {
             Kind::Source(Language::Cuda) => self.device_side(&input.path, prerequisites),
             _ => input.device_ir().ok_or_else(|| input.refuse("is neither CUDA nor device IR")),
@@ -91,7 +96,9 @@ impl Session<'_> {
         let mut text = Vec::new();
         for input in inputs {
             let compilers = match input.kind {
-                Kind::Source(Language::Cuda) => vec![self.cuda_compiler(Side::Device)?, self.cuda_compiler(Side::Host)?],
+                Kind::Source(Language::Cuda) => {
+                    vec![self.cuda_compiler(Side::Device)?, self.cuda_compiler(Side::Host)?]
+                }
                 Kind::Source(language) => vec![self.host_compiler(language)?],
                 _ => return Err(input.refuse("cannot be preprocessed")),
             };

@@ -33,7 +33,8 @@ fn function(Signature { name, description, symbol, params }: &Signature) -> Stri
         Type::Bytes(_) => format!("(void *)(uintptr_t){name}"),
         _ => format!("&{name}"),
     };
-    let addresses = if params.is_empty() { "NULL".into() } else { Vec::from_iter(params.iter().map(address)).join(", ") };
+    let addresses =
+        if params.is_empty() { "NULL".into() } else { Vec::from_iter(params.iter().map(address)).join(", ") };
     format!(
         "\nextern const kcc_kernel {symbol};\n\n/* {description} */\n\
          static inline kcc_status {name}_launch(kcc_dim3 grid, kcc_dim3 block, size_t shared_bytes{declarations}) {{\n    \
@@ -76,7 +77,11 @@ mod tests {
     /// Each function's name and its own parameters.
     fn declared(kernels: &[Kernel]) -> Vec<String> {
         let header = write(kernels).replace("kcc_dim3 grid, kcc_dim3 block, size_t shared_bytes", "..");
-        header.lines().filter_map(|line| line.strip_prefix("static inline kcc_status ")?.strip_suffix(" {")).map(String::from).collect()
+        header
+            .lines()
+            .filter_map(|line| line.strip_prefix("static inline kcc_status ")?.strip_suffix(" {"))
+            .map(String::from)
+            .collect()
     }
 
     #[test]

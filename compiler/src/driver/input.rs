@@ -41,7 +41,10 @@ impl Input {
             ("s" | "S", _) => Kind::Assembly,
             _ if name.contains(".so.") || name.ends_with("_o") => Kind::Binary,
             ("ptx" | "cubin" | "fatbin", _) => {
-                return Err(Error::new(format!("{} is code for a GPU; kcc needs its source or its LLVM IR", path.display())));
+                return Err(Error::new(format!(
+                    "{} is code for a GPU; kcc needs its source or its LLVM IR",
+                    path.display()
+                )));
             }
             _ => return Err(Error::new(format!("{} is of no known kind; name its language with -x", path.display()))),
         };
@@ -55,7 +58,9 @@ impl Input {
 
     pub(super) fn device_ir(&self) -> Option<front::Source> {
         match &self.kind {
-            Kind::DeviceIr(bytes) => Some(front::Source { name: self.path.display().to_string(), bytes: bytes.clone() }),
+            Kind::DeviceIr(bytes) => {
+                Some(front::Source { name: self.path.display().to_string(), bytes: bytes.clone() })
+            }
             _ => None,
         }
     }

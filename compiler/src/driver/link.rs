@@ -47,9 +47,9 @@ impl Session<'_> {
             linker.args(self.runtime_flags()?);
         }
         self.run(&mut linker).map_err(|error| match self.cross_target() {
-            Some(target) if self.find_archive(RUNTIME.as_ref()).is_none() => {
-                Error::new(format!("linking failed: give -L the folder of a lib{RUNTIME}.a that was built for {target}"))
-            }
+            Some(target) if self.find_archive(RUNTIME.as_ref()).is_none() => Error::new(format!(
+                "linking failed: give -L the folder of a lib{RUNTIME}.a that was built for {target}"
+            )),
             _ => error,
         })?;
         files::load(&output)
@@ -63,11 +63,14 @@ impl Session<'_> {
         let installed = |name| Some(self.gnu_tool(name)).filter(|tool| find_program(tool.get_program()).is_some());
         let clang = || {
             let mut clang = self.bare_clang().ok()?;
-            clang.args(["--driver-mode=g++", "-Wno-unused-command-line-argument"]).args(has_openmp.then_some("-fopenmp"));
+            clang
+                .args(["--driver-mode=g++", "-Wno-unused-command-line-argument"])
+                .args(has_openmp.then_some("-fopenmp"));
             Some(clang)
         };
         let preferred = if has_openmp { clang() } else { None };
-        let found = preferred.or_else(|| self.named_host_compiler()).or_else(|| installed("c++")).or_else(|| installed("g++"));
+        let found =
+            preferred.or_else(|| self.named_host_compiler()).or_else(|| installed("c++")).or_else(|| installed("g++"));
         Ok(found.or_else(|| installed("cc")).or_else(clang).unwrap_or_else(|| self.gnu_tool("gcc")))
     }
 
@@ -91,7 +94,8 @@ impl Session<'_> {
     /// The archive that `-l name` picks, unless it picks a shared library.
     fn find_archive(&self, name: &OsStr) -> Option<PathBuf> {
         let folders = self.request.library_folders.iter();
-        let mut candidates = folders.flat_map(|folder| ["so", "a"].map(|kind| folder.join(join("lib", name)).with_added_extension(kind)));
+        let mut candidates = folders
+            .flat_map(|folder| ["so", "a"].map(|kind| folder.join(join("lib", name)).with_added_extension(kind)));
         candidates.find(|path| path.is_file()).filter(|path| path.extension() == Some("a".as_ref()))
     }
 }

@@ -59,7 +59,14 @@ impl Carried {
 
 impl Session<'_> {
     /// Returns a copy of `host` that carries `ir`.
-    pub(super) fn carry_device_ir(&self, host: &Path, name: String, suffix: &str, bindings: &Bindings, ir: &str) -> Result<PathBuf> {
+    pub(super) fn carry_device_ir(
+        &self,
+        host: &Path,
+        name: String,
+        suffix: &str,
+        bindings: &Bindings,
+        ir: &str,
+    ) -> Result<PathBuf> {
         let options = &self.request.options;
         let symbol = format!("{MODULE_SYMBOL}_{suffix}");
         let switches = [("check ", options.check), ("lines ", options.line_tables)];

@@ -6,8 +6,8 @@ use super::interrupt::leftovers;
 use super::request::Request;
 use super::toolkit::Toolkit;
 use super::words;
-use crate::pipeline::{self, Compiled, Emit};
 use crate::options::Options;
+use crate::pipeline::{self, Compiled, Emit};
 use crate::{Error, Result, front};
 use std::cell::{Cell, OnceCell};
 use std::env;
@@ -73,7 +73,8 @@ impl Session<'_> {
     pub(super) fn start(&self, command: &mut Command) -> Result<Job> {
         let program = command.get_program().display().to_string();
         if self.request.verbose {
-            let line: Vec<_> = [command.get_program()].into_iter().chain(command.get_args()).map(words::quote).collect();
+            let line: Vec<_> =
+                [command.get_program()].into_iter().chain(command.get_args()).map(words::quote).collect();
             files::report(format!("#$ {}\n", line.join(" ")));
         }
         let mut leftovers = leftovers();
@@ -86,7 +87,9 @@ impl Session<'_> {
     pub(super) fn compile(&self, sources: &[front::Source], options: &Options) -> Result<Compiled> {
         let emit = self.request.emit.unwrap_or(Emit::Object);
         let compiled = std::thread::scope(|scope| {
-            let compile = || pipeline::compile(front::read(sources)?, options, emit).map_err(|error| error.with_source_line(sources));
+            let compile = || {
+                pipeline::compile(front::read(sources)?, options, emit).map_err(|error| error.with_source_line(sources))
+            };
             let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, compile);
             let thread = thread.map_err(|error| Error::new(format!("cannot start the compiler's thread: {error}")))?;
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

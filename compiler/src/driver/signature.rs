@@ -39,7 +39,10 @@ const INTEGERS: [Scalar; 11] = [
 pub(super) enum Type {
     Value(Scalar),
     /// To `void` if the pointee is unknown.
-    Pointer { to: Option<Scalar>, constant: bool },
+    Pointer {
+        to: Option<Scalar>,
+        constant: bool,
+    },
     /// Any other value, of this size. The caller passes its address.
     Bytes(u32),
 }

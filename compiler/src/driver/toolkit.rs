@@ -16,7 +16,8 @@ include!(concat!(env!("OUT_DIR"), "/toolkit.rs"));
 pub(super) const CUDA_VERSION: [u32; 3] = [12, 6, 0];
 pub(super) const RUNTIME: &str = "kcc_runtime";
 /// NVIDIA's libraries that the runtime or the headers stand in for.
-pub(super) const REPLACED_LIBRARIES: [&str; 6] = ["cudart", "cudart_static", "cudadevrt", "cuda", "culibos", "nvToolsExt"];
+pub(super) const REPLACED_LIBRARIES: [&str; 6] =
+    ["cudart", "cudart_static", "cudadevrt", "cuda", "culibos", "nvToolsExt"];
 
 pub(super) struct Toolkit {
     pub(super) root: PathBuf,

@@ -49,9 +49,9 @@ impl Session<'_> {
         unit.object = match input.kind {
             Kind::Source(Language::Cuda) => return self.cuda_unit(&input.path),
             Kind::DeviceIr(_) => return self.device_unit(&Vec::from_iter(input.device_ir())),
-            Kind::Source(language) => {
-                self.compilation(self.host_compiler(language)?, &input.path, &["-c"])?.finish(&mut unit.prerequisites)?
-            }
+            Kind::Source(language) => self
+                .compilation(self.host_compiler(language)?, &input.path, &["-c"])?
+                .finish(&mut unit.prerequisites)?,
             Kind::HostIr | Kind::Assembly => {
                 let object = self.scratch("host.o")?;
                 let mut clang = self.bare_clang()?;
@@ -67,7 +67,11 @@ impl Session<'_> {
     /// Device IR becomes an object that exports its kernels.
     pub(super) fn device_unit(&self, sources: &[front::Source]) -> Result<Unit> {
         let compiled = self.compile(sources, &self.request.options)?;
-        Ok(Unit { object: self.scratch_file("device.o", compiled.bytes)?, kernels: compiled.kernels, ..Unit::default() })
+        Ok(Unit {
+            object: self.scratch_file("device.o", compiled.bytes)?,
+            kernels: compiled.kernels,
+            ..Unit::default()
+        })
     }
 
     /// The device side of a CUDA file, as IR.

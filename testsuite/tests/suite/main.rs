@@ -3,12 +3,13 @@
 mod bench;
 mod cases;
 mod errors;
+mod scripts;
 
 use kcc_testsuite::Result;
 use libtest_mimic::{Arguments, Trial};
 
 fn main() -> std::process::ExitCode {
-    let kinds = [errors::tests(), cases::tests(), bench::tests()];
+    let kinds = [errors::tests(), cases::tests(), bench::tests(), scripts::tests()];
     libtest_mimic::run(&Arguments::from_args(), kinds.into_iter().flatten().collect()).exit_code()
 }
 
