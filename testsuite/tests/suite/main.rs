@@ -3,13 +3,14 @@
 mod bench;
 mod cases;
 mod errors;
+mod optimizer;
 mod scripts;
 
 use kcc_testsuite::Result;
 use libtest_mimic::{Arguments, Trial};
 
 fn main() -> std::process::ExitCode {
-    let kinds = [errors::tests(), cases::tests(), bench::tests(), scripts::tests()];
+    let kinds = [errors::tests(), optimizer::tests(), cases::tests(), bench::tests(), scripts::tests()];
     libtest_mimic::run(&Arguments::from_args(), kinds.into_iter().flatten().collect()).exit_code()
 }
 
