@@ -49,7 +49,7 @@ enum Pass {
     Function(fn(&Module, &mut Function, &Target)),
 }
 
-/// The passes of the pipeline, and then their parts, which file tests run alone.
+/// File tests can also run the parts of these alone, from `opt::PASSES`.
 const PASSES: &[(&str, Pass)] = &[
     ("inline", Pass::Module(inline)),
     ("optimize", Pass::Function(|module, func, target| opt::optimize(module, func, target.has_fma))),
@@ -57,16 +57,6 @@ const PASSES: &[(&str, Pass)] = &[
     ("tidy", Pass::Function(|module, func, _| tidy(module, func))),
     ("lower", Pass::Module(lower)),
     ("polish", Pass::Function(|module, func, _| polish(module, func))),
-    ("clean_up", Pass::Function(|module, func, _| opt::clean_up(module, func))),
-    ("expand_small_copies", Pass::Function(|_, func, _| opt::expand_small_copies(func))),
-    ("fold", Pass::Function(|_, func, _| opt::fold(func))),
-    ("hoist", Pass::Function(|module, func, _| opt::hoist(module, func))),
-    ("make_reducible", Pass::Function(|_, func, _| opt::make_reducible(func))),
-    ("number_values", Pass::Function(|module, func, _| opt::number_values(module, func))),
-    ("promote_allocas", Pass::Function(|_, func, _| opt::promote_allocas(func))),
-    ("read_in_place", Pass::Function(|module, func, _| opt::read_in_place(module, func))),
-    ("remove_dead", Pass::Function(|module, func, _| opt::remove_dead(module, func))),
-    ("simplify_cfg", Pass::Function(|_, func, _| opt::simplify_cfg(func))),
 ];
 
 pub fn compile(mut module: Module, options: &Options, emit: Emit) -> Result<Compiled> {
@@ -105,7 +95,11 @@ fn run(names: &[&str], module: &mut Module, target: &Target, options: &Options, 
             Some(Pass::Function(pass)) => {
                 compilation.module.for_each_body(|module, _, func| pass(module, func, target))
             }
-            None => return Err(Error::new(format!("there is no pass `{name}`"))),
+            None => {
+                let part = opt::PASSES.iter().find(|(known, _)| *known == name);
+                let (_, pass) = part.ok_or_else(|| Error::new(format!("there is no pass `{name}`")))?;
+                compilation.module.for_each_body(|module, _, func| pass(module, func));
+            }
         }
         if options.print_after.iter().any(|wanted| wanted == name) {
             compilation.report.dumps += &format!("; after {name}\n{}", ir::print::module(compilation.module));
@@ -157,4 +151,6 @@ fn polish(module: &Module, func: &mut Function) {
     opt::fold(func);
     opt::remove_dead(module, func);
     opt::simplify_cfg(func);
+    opt::mark_in_range(func);
+    opt::sink(func);
 }

@@ -3,6 +3,7 @@
 mod bench;
 mod cases;
 mod errors;
+mod filetests;
 mod optimizer;
 mod scripts;
 
@@ -10,7 +11,8 @@ use kcc_testsuite::Result;
 use libtest_mimic::{Arguments, Trial};
 
 fn main() -> std::process::ExitCode {
-    let kinds = [errors::tests(), optimizer::tests(), cases::tests(), bench::tests(), scripts::tests()];
+    let kinds =
+        [filetests::tests(), errors::tests(), optimizer::tests(), cases::tests(), bench::tests(), scripts::tests()];
     libtest_mimic::run(&Arguments::from_args(), kinds.into_iter().flatten().collect()).exit_code()
 }
 

@@ -16,7 +16,6 @@ pub fn tests() -> Vec<Trial> {
 }
 
 fn seeds(count: u64, check: fn(&mut Random) -> Result) -> Result {
-    let count = count * std::env::var("MORE").map_or(1, |it| it.parse().unwrap()); // LOCAL
     (0..count).try_for_each(|seed| check(&mut Random::new(seed)).map_err(|it| format!("seed {seed}: {}", it.0).into()))
 }
 
