@@ -59,13 +59,14 @@ const PASSES: &[(&str, Pass)] = &[
     ("polish", Pass::Function(|module, func, _| polish(module, func))),
 ];
 
+/// The names of the passes that [`compile`] runs, in order.
+pub(crate) fn passes() -> Vec<&'static str> {
+    [PREPARE, FINISH].concat()
+}
+
 pub fn compile(mut module: Module, options: &Options, emit: Emit) -> Result<Compiled> {
     let (target, mut report) = (Target::new(options)?, Report::default());
-    let passes = [PREPARE, FINISH].concat();
-    if let Some(unknown) = options.print_after.iter().find(|name| !passes.contains(&name.as_str())) {
-        return Err(Error::new(format!("there is no pass `{unknown}`; the passes are {}", passes.join(", "))));
-    }
-    run(&passes, &mut module, &target, options, &mut report)?;
+    run(&passes(), &mut module, &target, options, &mut report)?;
     let bytes = match emit {
         Emit::Ir => ir::print::module(&module).into_bytes(),
         Emit::Clif => back::clif(&module, &target, options)?.into_bytes(),

@@ -6,6 +6,7 @@
 //!
 //! Both work on text that clang has just written: the device's IR and the host's assembly.
 
+use crate::front::has_local_mangling;
 use rustc_hash::FxHashMap;
 use std::fmt::Write;
 
@@ -42,7 +43,7 @@ impl Bindings {
                     .iter()
                     .any(|kind| word.starts_with(kind) && word != "externally_initialized")
             });
-            if is_local(name) {
+            if has_local_mangling(name) {
                 bindings.renamed.insert(name.into(), format!("{name}.{suffix}"));
             } else if is_variable && is_unique && !is_managed && after.contains(" externally_initialized ") {
                 bindings.exported.push(name.into());
@@ -108,19 +109,6 @@ fn split_at_name(line: &str) -> Option<(&str, &str, &str)> {
         rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric() && !"_.$-".contains(c)).unwrap_or(rest.len()))
     });
     Some((before, name, after))
-}
-
-/// Whether a mangled name is static, or involves an anonymous namespace or an unnamed local type.
-fn is_local(name: &str) -> bool {
-    let Some(mut rest) = name.strip_prefix("_Z") else { return false };
-    rest = rest.trim_start_matches(['Z', 'N']);
-    loop {
-        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
-        match rest[..digits].parse::<usize>().ok().and_then(|length| rest[digits..].get(length..)) {
-            Some(inner) => rest = inner,
-            None => return rest.starts_with('L') || ["_GLOBAL__N_", "$_", "ZL"].iter().any(|mark| name.contains(mark)),
-        }
-    }
 }
 
 #[cfg(test)]

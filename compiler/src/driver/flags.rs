@@ -5,7 +5,7 @@
 use super::request::{Goal, Language, Operand, Request};
 use super::words;
 use crate::options::Simd;
-use crate::pipeline::Emit;
+use crate::pipeline::{self, Emit};
 use std::collections::VecDeque;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -175,8 +175,9 @@ impl Parser {
             "--cpu" => self.request.options.cpu = Some(self.text()?),
             "--emit" => self.request.emit = Some(self.choice(&[("ir", Emit::Ir), ("clif", Emit::Clif)])?),
             "--print-after" => {
-                let passes = self.text()?;
-                self.request.options.print_after.extend(passes.split(',').map(String::from));
+                let passes: Vec<_> = pipeline::passes().into_iter().map(|pass| (pass, pass)).collect();
+                let pass = self.choice(&passes)?;
+                self.request.options.print_after.push(pass.into());
             }
 
             "-o" | "--output-file" => self.request.output = Some(self.path()?),

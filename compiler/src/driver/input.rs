@@ -14,7 +14,7 @@ pub(super) struct Input {
 
 pub(super) enum Kind {
     Source(Language),
-    DeviceIr(Vec<u8>),
+    DeviceIr(front::Source),
     HostIr,
     Assembly,
     /// An object or a library.
@@ -31,8 +31,8 @@ impl Input {
         let kind = match (name.rsplit_once('.').map_or("", |(_, extension)| extension), language) {
             ("o" | "obj" | "a" | "so" | "lo", _) => Kind::Binary,
             ("ll" | "bc", _) => {
-                let bytes = files::load(path)?;
-                if is_for_host(&bytes) { Kind::HostIr } else { Kind::DeviceIr(bytes) }
+                let source = front::Source { name: path.display().to_string(), bytes: files::load(path)? };
+                if front::is_host_ir(&source) { Kind::HostIr } else { Kind::DeviceIr(source) }
             }
             (_, Some(language)) => Kind::Source(language),
             ("cu", _) => Kind::Source(Language::Cuda),
@@ -58,21 +58,8 @@ impl Input {
 
     pub(super) fn device_ir(&self) -> Option<front::Source> {
         match &self.kind {
-            Kind::DeviceIr(bytes) => {
-                Some(front::Source { name: self.path.display().to_string(), bytes: bytes.clone() })
-            }
+            Kind::DeviceIr(source) => Some(source.clone()),
             _ => None,
         }
     }
-}
-
-/// Whether LLVM IR names the triple of a CPU. Anything else goes to our own reader, which knows what to say about it.
-fn is_for_host(ir: &[u8]) -> bool {
-    let contains = |bytes: &[u8], text: &str| bytes.windows(text.len()).any(|window| window == text.as_bytes());
-    if ir.starts_with(b"BC\xc0\xde") {
-        // Only the symbol table spells the triple in whole bytes.
-        return contains(ir, "-linux-gnu") && !contains(ir, "nvptx");
-    }
-    let triple = ir.split(|&byte| byte == b'\n').find(|line| line.trim_ascii_start().starts_with(b"target triple"));
-    triple.is_some_and(|line| contains(line, "\"x86_64") || contains(line, "\"aarch64"))
 }

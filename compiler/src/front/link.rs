@@ -37,7 +37,7 @@ pub(super) fn is_local(symbol: &Symbol) -> bool {
     symbol.linkage == Linkage::Internal || (symbol.is_definition() && has_local_mangling(&symbol.name))
 }
 
-fn has_local_mangling(name: &str) -> bool {
+pub(crate) fn has_local_mangling(name: &str) -> bool {
     let Some(name) = name.strip_prefix("_Z") else { return false };
     let mut rest = name.strip_prefix('N').unwrap_or(name);
     // Skip the enclosing namespaces, each a length and a name.
@@ -48,7 +48,8 @@ fn has_local_mangling(name: &str) -> bool {
             None => break,
         }
     }
-    rest.starts_with('L') || name.contains("12_GLOBAL__N_1")
+    // `$_0` and so on are the lambdas of functions that are not inline.
+    rest.starts_with('L') || name.contains("12_GLOBAL__N_1") || name.contains("$_")
 }
 
 impl<'a> Program<'a> {

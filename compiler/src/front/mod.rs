@@ -14,11 +14,13 @@ mod text;
 
 use crate::ir::{self, Location};
 use crate::{Error, Result};
+pub(crate) use link::has_local_mangling;
 use std::cell::OnceCell;
 use std::sync::Arc;
 use syntax::{Offset, Parsed};
 
 /// One input file.
+#[derive(Clone)]
 pub struct Source {
     /// What messages call it.
     pub name: String,

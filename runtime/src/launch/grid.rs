@@ -3,7 +3,9 @@
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::fmt;
+use std::mem::offset_of;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::module::Kernel;
@@ -27,6 +29,8 @@ pub(crate) struct Grid {
     /// Whether every pointer must come from the CUDA API, as it must on a GPU.
     pub(crate) device_memory_only: bool,
     params: Vec<Line>,
+    /// How often blocks have come to a grid barrier.
+    arrivals: AtomicU64,
 }
 
 #[derive(Clone, Copy)]
@@ -75,7 +79,7 @@ impl Grid {
             reserved: 0,
             params: buffer,
         };
-        let grid = Grid { kernel, launch, device_memory_only, params };
+        let grid = Grid { kernel, launch, device_memory_only, params, arrivals: AtomicU64::new(0) };
         let grid = match reusable {
             Some(old) => {
                 *old = grid;
@@ -100,6 +104,18 @@ impl Grid {
         let [width, height, _] = self.launch.grid.map(u64::from);
         (u64::from(z) * height + u64::from(y)) * width + u64::from(x)
     }
+}
+
+/// The counter on which `cooperative_groups.h` builds grid barriers.
+///
+/// # Safety
+/// `frame` is the running block's.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn kcc1_grid_counter(frame: *const abi::Frame) -> *const AtomicU64 {
+    // SAFETY: the caller's promise.
+    let launch = unsafe { (*frame).launch };
+    // A frame's launch is always that of a `Grid`.
+    launch.wrapping_byte_sub(offset_of!(Grid, launch)).wrapping_byte_add(offset_of!(Grid, arrivals)).cast()
 }
 
 impl Shape {
