@@ -216,27 +216,6 @@ pub(crate) fn barrier_and(b: &mut Builder, predicate: Value) -> Value {
     b.compare_imm(Compare::Eq, count, 0)
 }
 
-/// `prmt.b32` in its default mode: each of the low four nibbles of `selector` picks a byte of `high:low`, and its top
-/// bit asks for that byte's sign instead.
-pub(crate) fn permute_bytes(b: &mut Builder, low: Value, high: Value, selector: Value) -> Value {
-    let mut result = b.i32(0);
-    for index in 0..4 {
-        let nibble = b.binary_imm(Binary::LShr, selector, 4 * index);
-        let [within, word, sign] = [3, 4, 8].map(|bits| b.binary_imm(Binary::And, nibble, bits));
-        let [from_high, wants_sign] = [word, sign].map(|bit| b.compare_imm(Compare::Ne, bit, 0));
-        let word = b.select(from_high, high, low);
-        let shift = b.binary_imm(Binary::Shl, within, 3);
-        let byte = b.binary(Binary::LShr, word, shift);
-        let sign = b.binary_imm(Binary::Shl, byte, 24);
-        let sign = b.binary_imm(Binary::AShr, sign, 31);
-        let byte = b.select(wants_sign, sign, byte);
-        let byte = b.binary_imm(Binary::And, byte, 0xff);
-        let placed = b.binary_imm(Binary::Shl, byte, 8 * index);
-        result = b.or(result, placed);
-    }
-    result
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Direction {
     Left,

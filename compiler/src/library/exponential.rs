@@ -102,23 +102,46 @@ pub fn exp10f(x: Expr) -> Expr {
     n.scale(r.polynomial(EXP10).mul_add(r, 1.0))
 }
 
-pub fn expm1f(x: Expr) -> Expr {
-    let clamped = x.clamp(-20.0, 89.0);
+pub fn expm1(x: Expr) -> Expr {
+    let clamped = x.clamp(-40.0, x.by_format(89.0, 710.0));
     // Half the result is computed, as 2^n itself may overflow.
     let n = Whole::nearest(clamped, LOG2_E, x.bias() - 1);
     let (head, tail) = reduced_expm1(clamped, None, n);
     let scale = n.power_of_two();
     let half = tail.mul_add(scale, head.mul_add(scale, scale - 0.5));
-    (half + half).unless(x.abs().lt(2f64.powi(-25)), x)
+    (half + half).unless(x.abs().lt(2f64.powi(-54)), x)
 }
 
-pub fn tanhf(x: Expr) -> Expr {
+pub fn tanh(x: Expr) -> Expr {
     let magnitude = x.abs();
-    let clamped = magnitude.at_most(10.0);
+    let clamped = magnitude.at_most(20.0);
     let n = Whole::nearest(clamped, 2.0 * LOG2_E, x.bias());
-    let r = clamped.mul_add(2.0 * LOG2_E, -n.value);
-    let far = 1.0 - 2.0 / reduced_exp2(r).mul_add(n.power_of_two(), 1.0);
-    magnitude.lt(0.625).select(magnitude.odd_polynomial(TANH), far).xor_sign(x)
+    let growth = if x.width() == 32 {
+        reduced_exp2(clamped.mul_add(2.0 * LOG2_E, -n.value))
+    } else {
+        let (head, tail) = reduced_expm1(clamped + clamped, None, n);
+        1.0 + (head + tail)
+    };
+    let near = magnitude.odd_polynomial(x.by_format(TANH_F32, TANH_F64));
+    let far = 1.0 - 2.0 / growth.mul_add(n.power_of_two(), 1.0);
+    magnitude.lt(x.by_format(0.625, 0.8)).select(near, far).xor_sign(x)
+}
+
+pub fn sinhf(x: Expr) -> Expr {
+    // With `m = e^|x| - 1` nothing cancels. Past 80 only the size matters, and a square root of it still fits.
+    let huge = x.abs().gt(80.0);
+    let m = expm1(x.abs().unless(huge, x.abs() * 0.5));
+    let half = 0.5 * m;
+    let result = huge.select(half * m, half + half / (m + 1.0));
+    result.xor_sign(x).unless(x.abs().lt(2f64.powi(-12)), x)
+}
+
+pub fn coshf(x: Expr) -> Expr {
+    let magnitude = x.abs().at_most(limit(x));
+    let n = Whole::nearest(magnitude, LOG2_E, 2 * x.bias() - 1);
+    let (head, tail) = reduced_expm1(magnitude, None, n);
+    let half = n.scale(1.0 + (head + tail));
+    half + 0.25 / half
 }
 
 pub fn erff(x: Expr) -> Expr {
@@ -128,4 +151,24 @@ pub fn erff(x: Expr) -> Expr {
     let n = Whole::nearest(exponent, 1.0, x.bias());
     let far = (-reduced_exp2(exponent - n.value)).mul_add(n.power_of_two(), 1.0);
     magnitude.lt(1.0).select(near, far).xor_sign(x)
+}
+
+pub fn erfcf(x: Expr) -> Expr {
+    scaled_erfc(x, 1.0)
+}
+
+pub fn normcdff(x: Expr) -> Expr {
+    0.5 * scaled_erfc(-x, 0.5)
+}
+
+/// `erfc(x sqrt c)` for a power of two `c`. The exponent `-c x^2` is exact, as its error would be magnified.
+fn scaled_erfc(x: Expr, c: f64) -> Expr {
+    let magnitude = x.abs().at_most(10.2 / c.sqrt());
+    let factor = magnitude * -c;
+    let exponent = factor * magnitude;
+    let decay = exp_of_sum(exponent, Some(factor.fma(magnitude, -exponent)));
+    let center = 2.0 / c.sqrt();
+    let numerator = ((magnitude - center) / (magnitude + center)).polynomial(ERFC) + 1.0;
+    let result = numerator / magnitude.mul_add(2.0 * c.sqrt(), 1.0) * decay;
+    result.unless(x.lt(0.0), 2.0 - result)
 }

@@ -122,7 +122,7 @@ pub fn apply<'a>(name: &str, modifiers: Modifiers, format: Format, operands: &[E
         ("lg2", &[x]) => logarithm::log2f(x),
         ("sin", &[x]) => trigonometric::fast_sin(x),
         ("cos", &[x]) => trigonometric::fast_cos(x),
-        ("tanh", &[x]) => exponential::tanhf(x),
+        ("tanh", &[x]) => exponential::tanh(x),
         _ => return None,
     };
     Some(modifiers.write(result, format))

@@ -173,11 +173,17 @@ fn math<'a>(code: &'a Code<'a>, name: &str, ty: Type) -> Option<Expr<'a>> {
         "exp" => exponential::exp(arg()),
         "exp2" => exponential::exp2(arg()),
         "exp10" | "fast_exp10" if single => exponential::exp10f(arg()),
-        "expm1" if single => exponential::expm1f(arg()),
+        "expm1" => exponential::expm1(arg()),
         "fast_exp" if single => exponential::fast_exp(arg()),
-        "tanh" | "fast_tanh" if single => exponential::tanhf(arg()),
+        "tanh" | "fast_tanh" => exponential::tanh(arg()),
+        "sinh" if single => exponential::sinhf(arg()),
+        "cosh" if single => exponential::coshf(arg()),
+        "erfc" if single => exponential::erfcf(arg()),
+        "normcdf" if single => exponential::normcdff(arg()),
         "erf" if single => exponential::erff(arg()),
         "log" if !single => logarithm::log(arg()),
+        "log2" if !single => logarithm::log2(arg()),
+        "log10" if !single => logarithm::log10(arg()),
         "log" | "fast_log" if single => logarithm::logf(arg()),
         "log2" | "fast_log2" if single => logarithm::log2f(arg()),
         "log10" | "fast_log10" if single => logarithm::log10f(arg()),
@@ -196,16 +202,15 @@ fn math<'a>(code: &'a Code<'a>, name: &str, ty: Type) -> Option<Expr<'a>> {
         "fast_cos" if single => trigonometric::fast_cos(arg()),
         "fast_sincos" if single => both_by_pointer(trigonometric::fast_sin, trigonometric::fast_cos),
         "fast_tan" if single => trigonometric::fast_tan(arg()),
-        "asin" if single => trigonometric::asinf(arg()),
-        "acos" if single => trigonometric::acosf(arg()),
-        "atan" if single => trigonometric::atanf(arg()),
-        "atan2" if single => trigonometric::atan2f(arg(), arg()),
+        "asin" => trigonometric::asin(arg()),
+        "acos" => trigonometric::acos(arg()),
+        "atan" => trigonometric::atan(arg()),
+        "atan2" => trigonometric::atan2(arg(), arg()),
 
-        "acos" | "acosh" | "asin" | "asinh" | "atan" | "atanh" | "cbrt" | "cosh" | "cyl_bessel_i0"
-        | "cyl_bessel_i1" | "erf" | "erfc" | "erfcinv" | "erfcx" | "erfinv" | "exp10" | "expm1" | "j0" | "j1"
-        | "lgamma" | "log10" | "log1p" | "log2" | "normcdf" | "normcdfinv" | "rcbrt" | "sinh" | "tan" | "tanh"
-        | "tgamma" | "y0" | "y1" => float::in_runtime(name, &[arg()]),
-        "atan2" | "remainder" => float::in_runtime(name, &[arg(), arg()]),
+        "acosh" | "asinh" | "atanh" | "cbrt" | "cosh" | "cyl_bessel_i0" | "cyl_bessel_i1" | "erf" | "erfc"
+        | "erfcinv" | "erfcx" | "erfinv" | "exp10" | "j0" | "j1" | "lgamma" | "log1p" | "normcdf" | "normcdfinv"
+        | "rcbrt" | "sinh" | "tan" | "tgamma" | "y0" | "y1" => float::in_runtime(name, &[arg()]),
+        "remainder" => float::in_runtime(name, &[arg(), arg()]),
         "jn" | "yn" => float::in_runtime(name, &[int(), arg()]),
         _ => return None,
     })

@@ -98,6 +98,20 @@ fn extended_log(x: Expr) -> (Expr, Expr) {
     (sum, e.mul_add(high, -sum) + head + e.mul_add(low, rest))
 }
 
+/// For doubles.
+pub fn log2(x: Expr) -> Expr {
+    scaled_log(x, LOG2_E, 2.0355273740931033e-17)
+}
+
+pub fn log10(x: Expr) -> Expr {
+    scaled_log(x, LOG10_E, 1.098319650216765e-17)
+}
+
+fn scaled_log(x: Expr, factor: f64, factor_rest: f64) -> Expr {
+    let (log, rest) = extended_log(x);
+    with_special_cases(log.fma(factor, rest.mul_add(factor, log * factor_rest)), x)
+}
+
 pub fn pow<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
     let base = x.abs();
     let (log, log_rest) = extended_log(base);

@@ -12,8 +12,11 @@ use std::f64::consts::{FRAC_1_PI, FRAC_2_PI, FRAC_PI_2, FRAC_PI_4, PI};
 /// `pi / 2` as a sum. The parts all have one sign, so that subtracting none of each leaves -0 alone.
 const HALF_PI_F32: [f64; 3] = [1.570796251296997, 7.549789415861596e-08, 5.390302858158119e-15];
 const HALF_PI_F64: [f64; 3] = [FRAC_PI_2, 6.123233995736765e-17, 1.082856673921914e-32];
-/// What the nearest float to `pi / 2` lacks.
-const HALF_PI_REST: f64 = -4.3711390001862426e-08;
+
+/// What the format's nearest number to `pi / 2` lacks.
+fn half_pi_rest(format: Expr) -> f64 {
+    format.by_format(-4.3711390001862426e-08, HALF_PI_F64[1])
+}
 
 /// An angle as a number of quarter turns, and the sine and cosine of the rest.
 #[derive(Clone, Copy)]
@@ -112,30 +115,30 @@ pub fn fast_tan(x: Expr) -> Expr {
 /// Whether `|x|` is far from 0, and then half of `acos |x|`, or else `asin |x|`.
 fn reduced_asin(x: Expr) -> (Expr, Expr) {
     let far = x.abs().gt(0.6);
-    (far, far.select(x.abs().mul_add(-0.5, 0.5).sqrt(), x.abs()).odd_polynomial(ASIN))
+    (far, far.select(x.abs().mul_add(-0.5, 0.5).sqrt(), x.abs()).odd_polynomial(x.by_format(ASIN_F32, ASIN_F64)))
 }
 
-pub fn asinf(x: Expr) -> Expr {
+pub fn asin(x: Expr) -> Expr {
     let (far, angle) = reduced_asin(x);
-    far.select(angle.mul_add(-2.0, FRAC_PI_2) + HALF_PI_REST, angle).xor_sign(x)
+    far.select(angle.mul_add(-2.0, FRAC_PI_2) + half_pi_rest(x), angle).xor_sign(x)
 }
 
-pub fn acosf(x: Expr) -> Expr {
+pub fn acos(x: Expr) -> Expr {
     let (far, angle) = reduced_asin(x);
     let angle = angle.xor_sign(x);
-    far.select(angle.mul_add(2.0, x.lt(0.0).select(x.like(PI), 0.0)), FRAC_PI_2 - (angle - HALF_PI_REST))
+    far.select(angle.mul_add(2.0, x.lt(0.0).select(x.like(PI), 0.0)), FRAC_PI_2 - (angle - half_pi_rest(x)))
 }
 
-pub fn atanf(x: Expr) -> Expr {
+pub fn atan(x: Expr) -> Expr {
     let (magnitude, steep) = (x.abs(), x.abs().gt(1.0));
-    let angle = magnitude.unless(steep, 1.0 / magnitude).odd_polynomial(ATAN);
+    let angle = magnitude.unless(steep, 1.0 / magnitude).odd_polynomial(x.by_format(ATAN_F32, ATAN_F64));
     angle.unless(steep, FRAC_PI_2 - angle).xor_sign(x)
 }
 
-pub fn atan2f<'a>(y: Expr<'a>, x: Expr<'a>) -> Expr<'a> {
+pub fn atan2<'a>(y: Expr<'a>, x: Expr<'a>) -> Expr<'a> {
     let (rise, run) = (y.abs(), x.abs());
     let steep = rise.gt(run);
-    let angle = (steep.select(run, rise) / steep.select(rise, run)).odd_polynomial(ATAN);
+    let angle = (steep.select(run, rise) / steep.select(rise, run)).odd_polynomial(x.by_format(ATAN_F32, ATAN_F64));
     // Two zeros and two infinities have no quotient.
     let angle = angle.unless(rise.eq(run), rise.eq(0.0).select(rise, FRAC_PI_4));
     let angle = angle.unless(steep, FRAC_PI_2 - angle);

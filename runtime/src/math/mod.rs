@@ -52,12 +52,8 @@ macro_rules! exports {
 
 // `libm` where it keeps within CUDA's bounds, and the correctly rounding `pxfm` elsewhere.
 exports! {
-    acos(x: f64) -> f64 = libm::acos;
     acosh(x: f64) -> f64 = special::acosh;
-    asin(x: f64) -> f64 = libm::asin;
     asinh(x: f64) -> f64 = libm::asinh;
-    atan(x: f64) -> f64 = libm::atan;
-    atan2(y: f64, x: f64) -> f64 = libm::atan2;
     atanh(x: f64) -> f64 = libm::atanh;
     cbrt(x: f64) -> f64 = libm::cbrt;
     cos(x: f64) -> f64 = libm::cos;
@@ -70,16 +66,13 @@ exports! {
     erfcx(x: f64) -> f64 = pxfm::f_erfcx;
     erfinv(x: f64) -> f64 = pxfm::f_erfinv;
     exp10(x: f64) -> f64 = pxfm::f_exp10;
-    expm1(x: f64) -> f64 = libm::expm1;
     fmod(x: f64, y: f64) -> f64 = libm::fmod;
     j0(x: f64) -> f64 = pxfm::f_j0;
     j1(x: f64) -> f64 = pxfm::f_j1;
     jn(order: i32, x: f64) -> f64 = special::jn;
     ldexp(x: f64, exponent: i32) -> f64 = libm::scalbn;
     lgamma(x: f64) -> f64 = libm::lgamma;
-    log10(x: f64) -> f64 = libm::log10;
     log1p(x: f64) -> f64 = libm::log1p;
-    log2(x: f64) -> f64 = libm::log2;
     norm4d(x: f64, y: f64, z: f64, w: f64) -> f64 = special::norm4d;
     normcdf(x: f64) -> f64 = special::normcdf;
     normcdfinv(p: f64) -> f64 = special::normcdfinv;
@@ -90,7 +83,6 @@ exports! {
     sin(x: f64) -> f64 = libm::sin;
     sinh(x: f64) -> f64 = libm::sinh;
     tan(x: f64) -> f64 = libm::tan;
-    tanh(x: f64) -> f64 = pxfm::f_tanh;
     tgamma(x: f64) -> f64 = libm::tgamma;
     y0(x: f64) -> f64 = pxfm::f_y0;
     y1(x: f64) -> f64 = pxfm::f_y1;

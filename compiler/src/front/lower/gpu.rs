@@ -60,10 +60,6 @@ impl Body<'_, '_> {
             }
             ["exit"] => self.b.push(Op::Exit, Type::VOID, &[]),
             ["reflect", ..] => self.reflect(site)?,
-            ["prmt"] => {
-                let [low, high, selector] = self.expect(site, [I32; 3])?;
-                nvvm::permute_bytes(&mut self.b, low, high, selector)
-            }
             [direction @ ("fshl" | "fshr"), "clamp", "i32"] => {
                 let [high, low, amount] = self.expect(site, [I32; 3])?;
                 let direction = if direction == "fshl" { Direction::Left } else { Direction::Right };
