@@ -1,6 +1,8 @@
 //! What kcc's tests and fuzzers share.
 
+pub mod differential;
 pub mod files;
+pub mod fuzz;
 pub mod process;
 
 /// The outcome of a test, or of a step in one. The error is the text to show.

@@ -1,0 +1,145 @@
+//! Compares a kernel's results in the interpreter with those after the clean-up passes, and with compiled code.
+
+mod case;
+mod loader;
+mod native;
+
+pub use case::{Argument, Case, Launch};
+
+use crate::{Result, process, simd_named};
+use kcc::interpret::{Interpreter, Stop};
+use kcc::ir::{Module, Space, verify};
+use kcc::options::{Options, Simd};
+use kcc::pipeline::{self, Emit};
+use kcc::target::Target;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// The instructions that all threads of a launch may run together in the interpreter.
+const STEPS: u64 = 20_000_000;
+
+/// One way to get a kernel's results.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Stage {
+    /// The kernel as it stands, with threads in another order. A difference means that the test itself is wrong.
+    Reordered,
+    /// Interpreted after the clean-up passes.
+    Prepared,
+    Compiled { simd: Simd, general_scheduler: bool },
+}
+
+impl Stage {
+    /// With every SIMD width that this CPU has, under both forms of the scheduler.
+    pub fn all() -> Vec<Stage> {
+        let widths = process::simd_widths().into_iter().flat_map(simd_named);
+        let compiled = widths.flat_map(|simd| [false, true].map(|general_scheduler| Stage::Compiled { simd, general_scheduler }));
+        [Stage::Reordered, Stage::Prepared].into_iter().chain(compiled).collect()
+    }
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Stage::Reordered => f.write_str("in the interpreter"),
+            Stage::Prepared => f.write_str("after the clean-up passes"),
+            Stage::Compiled { simd, general_scheduler: false } => write!(f, "with SIMD {simd:?}"),
+            Stage::Compiled { simd, general_scheduler: true } => write!(f, "with SIMD {simd:?} and the general scheduler"),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub enum Problem {
+    /// The interpreter cannot finish the kernel, so nothing is known.
+    TooLong,
+    Wrong { stage: Stage, what: String },
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Problem::TooLong => Stop::OutOfSteps.fmt(f),
+            Problem::Wrong { stage, what } => write!(f, "{stage}: {what}"),
+        }
+    }
+}
+
+/// What a launch leaves in each argument's buffer.
+type Buffers = Vec<Vec<u8>>;
+
+/// Fails at the first of `stages` whose results differ, in any bit, from the interpreter's.
+pub fn check(case: &Case, stages: &[Stage]) -> std::result::Result<(), Problem> {
+    let invalid = |what| Problem::Wrong { stage: Stage::Reordered, what };
+    verify::module(&case.module).map_err(|error| invalid(error.to_string()))?;
+    let mut expected = Vec::new();
+    for launch in &case.launches {
+        expected.push(interpret(&case.module, launch, 0, STEPS).map_err(|stop| match stop {
+            Stop::OutOfSteps => Problem::TooLong,
+            stop => invalid(format!("{stop}\nin the launch {launch}")),
+        })?);
+    }
+    for &stage in stages {
+        let outcome = catch_unwind(AssertUnwindSafe(|| check_stage(case, stage, &expected)));
+        let outcome = outcome.unwrap_or_else(|panic| {
+            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(format!("a panic: {}", message.unwrap_or_default()).into())
+        });
+        outcome.map_err(|failure| Problem::Wrong { stage, what: failure.0 })?;
+    }
+    Ok(())
+}
+
+fn check_stage(case: &Case, stage: Stage, expected: &[Buffers]) -> Result {
+    let mut module = case.module.clone();
+    let mut options = Options { verify: true, ..Options::default() };
+    let mut image = None;
+    match stage {
+        Stage::Reordered => {}
+        Stage::Prepared => pipeline::prepare(&mut module, &Target::new(&options)?, &options, &mut Default::default())?,
+        Stage::Compiled { simd, general_scheduler } => {
+            (options.simd, options.general_scheduler) = (Some(simd), general_scheduler);
+            let compiled = pipeline::compile(std::mem::take(&mut module), &options, Emit::Object)?;
+            if let Some(remark) = compiled.remarks.iter().find(|remark| remark.contains("fallback")) {
+                return Err(remark.into());
+            }
+            image = Some(loader::Image::load(&compiled.bytes)?);
+        }
+    }
+    for (launch, expected) in case.launches.iter().zip(expected) {
+        let actual = match &image {
+            Some(image) => native::run(image, &case.module.kernels[0].name, launch),
+            // Polling and speculation take more steps in some orders than in others.
+            None => interpret(&module, launch, 1, 20 * STEPS).map_err(Into::into),
+        };
+        let same = actual.and_then(|actual| compare(&case.module, expected, &actual));
+        same.map_err(|failure| format!("{}\nin the launch {launch}", failure.0))?;
+    }
+    Ok(())
+}
+
+fn interpret(module: &Module, launch: &Launch, seed: u64, steps: u64) -> std::result::Result<Buffers, Stop> {
+    let (mut interpreter, kernel) = (Interpreter::new(module, seed), &module.kernels[0]);
+    interpreter.steps = steps;
+    let allocate = |bytes: Vec<u8>| (bytes.len(), interpreter.memory.allocate(Space::Global, bytes));
+    let buffers: Vec<_> = launch.buffers().into_iter().map(allocate).collect();
+    let mut params = Vec::new();
+    for (param, value) in kernel.params.iter().zip(launch.values(buffers.iter().map(|&(_, address)| address))) {
+        params.resize(param.offset as usize, 0);
+        params.extend(value.to_le_bytes().iter().take(param.size as usize));
+    }
+    interpreter.launch(kernel, launch.geometry, &params)?;
+    buffers.into_iter().map(|(size, address)| Ok(interpreter.memory.bytes(address, size)?.to_vec())).collect()
+}
+
+fn compare(module: &Module, expected: &Buffers, actual: &Buffers) -> Result {
+    let mut buffers = module.kernels[0].params.iter().zip(expected.iter().zip(actual));
+    let Some((param, (expected, actual))) = buffers.find(|(_, (expected, actual))| expected != actual) else { return Ok(()) };
+    let word = |bytes: &[u8]| bytes.iter().rfold(0u32, |word, &byte| word << 8 | u32::from(byte));
+    let words = expected.chunks(4).map(word).zip(actual.chunks(4).map(word)).enumerate();
+    let wrong: Vec<_> = words.filter(|(_, (expected, actual))| expected != actual).collect();
+    let mut report = format!("{} 32-bit words of `{}` differ", wrong.len(), param.name.as_deref().unwrap_or("a buffer"));
+    for (index, (expected, actual)) in wrong.into_iter().take(6) {
+        report += &format!("\n    [{index}] is {actual:#010x}, and should be {expected:#010x}");
+    }
+    Err(report.into())
+}

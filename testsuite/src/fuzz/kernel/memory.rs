@@ -1,0 +1,491 @@
+//! Arrays in every space, with loads, stores and atomics that cannot race.
+
+use super::expression::Bounded;
+use super::{Barriers, Company, Generator};
+use crate::fuzz::choices::{Chooser, Kind};
+use kcc::ir::*;
+
+/// Whole pages, so that both ends lie against pages that fault.
+pub const INPUT_SIZE: u64 = 8192;
+/// A row of eight 8-byte counters for each commutative operation at each of three widths.
+pub const COUNTERS_SIZE: u64 = 64 * 3 * COMMUTATIVE.len() as u64;
+/// Room for a ticket, a sum of tickets, a float, a lock and what it guards, and a counter for compare-and-swap.
+pub const ZEROS_SIZE: u64 = 32;
+
+const COMMUTATIVE: [Atomic; 8] =
+    [Atomic::Add, Atomic::And, Atomic::Or, Atomic::Xor, Atomic::UMin, Atomic::UMax, Atomic::SMin, Atomic::SMax];
+/// How many elements of an array each thread can own.
+const SLOTS: u32 = 4;
+const PRIVATE_LENGTH: u32 = 8;
+
+#[derive(Clone, Copy)]
+pub(super) struct Element {
+    pub ty: Type,
+    bytes: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Array {
+    base: Value,
+    pub element: Element,
+    /// A power of two: the elements of one thread's or one block's part.
+    length: u32,
+    /// Whether each block has a part of its own at `base`.
+    divided: bool,
+    pub used: Use,
+}
+
+/// How the threads of a block may touch an array until the next barrier.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Use {
+    /// Anyhow, for ever.
+    Private,
+    /// Each thread has its elements in the whole grid, for ever: `grid_rank + slot * grid_size`.
+    OwnedInGrid,
+    Owned(Layout),
+    Read,
+    /// Only by this operation, whose result is not used.
+    Combined(Atomic),
+}
+
+/// Which elements belong to a thread.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Layout {
+    Rows,
+    Interleaved,
+    Reversed,
+    Transposed,
+    Swizzled(u32),
+    Rotated(u32),
+}
+
+impl Generator<'_, '_> {
+    fn element(&mut self) -> Element {
+        let ty = self.number_type();
+        Element { ty, bytes: if ty == Type::I32 { self.pick(&[4, 4, 4, 1, 2]) } else { ty.bytes() } }
+    }
+
+    /// A kernel passes the memory for its global arrays. A callee has none.
+    pub(super) fn declare_arrays(&mut self, global: Option<Value>) {
+        let together = self.path.company == Company::Block && self.program.features.barriers == Barriers::Converged;
+        self.list(if together { 3 } else { 2 }, |this| {
+            let has_room = (this.program.shared.len() as u32 + 1) * this.block_length() * 8 <= 48 << 10;
+            let (shared, in_kernel) = (u32::from(together && has_room), u32::from(global.is_some()));
+            let spaces = [(2, Space::Private), (8 * shared, Space::Shared), (5 * in_kernel, Space::Global)];
+            let (space, element) = (this.weighted(&spaces), this.element());
+            let array = match (space, global) {
+                (Space::Global, Some(memory)) => this.global_array(element, memory),
+                (Space::Shared, _) => this.shared_array(element),
+                _ => this.private_array(element),
+            };
+            this.arrays.push(array);
+        });
+        if global.is_some() {
+            self.node(Kind::Statement, Self::clear_shared_arrays);
+        } else if !self.block_arrays().is_empty() {
+            // An earlier call may have used them in another way.
+            self.barrier();
+        }
+    }
+
+    fn block_length(&self) -> u32 {
+        SLOTS * self.program.threads().next_power_of_two()
+    }
+
+    fn private_array(&mut self, element: Element) -> Array {
+        let size = PRIVATE_LENGTH * element.bytes;
+        let args = [self.b.alloca(size, element.bytes), self.b.i32(1), self.b.i64(size.into())];
+        self.b.push(Op::MemSet { align: element.bytes }, Type::VOID, &args);
+        Array { base: args[0], element, length: PRIVATE_LENGTH, divided: false, used: Use::Private }
+    }
+
+    fn global_array(&mut self, element: Element, memory: Value) -> Array {
+        let (base, length, divided) = (self.b.offset(memory, self.program.arrays_size), self.block_length(), self.one_in(2));
+        let each_block = if divided { length } else { SLOTS * self.program.threads() };
+        self.program.arrays_size += u64::from(each_block * self.program.blocks() * element.bytes).next_multiple_of(8);
+        let used = if divided { Use::Owned(self.layout()) } else { Use::OwnedInGrid };
+        Array { base, element, length, divided, used }
+    }
+
+    fn shared_array(&mut self, element: Element) -> Array {
+        let (name, size) = (format!("shared{}", self.program.shared.len()), self.block_length() * element.bytes);
+        let mut global = Global::new(name, Space::Shared, size.into(), element.bytes);
+        if self.one_in(4) && self.program.geometry.dynamic_shared_size == 0 {
+            (global.dynamic, global.size, self.program.geometry.dynamic_shared_size) = (true, 0, size);
+        }
+        let global = self.program.module.globals.push(global);
+        self.program.shared.push((global, element));
+        self.whole_array(global, element)
+    }
+
+    fn whole_array(&mut self, global: GlobalId, element: Element) -> Array {
+        let base = self.b.push(Op::GlobalAddr(global), Type::I64, &[]);
+        Array { base, element, length: self.block_length(), divided: false, used: Use::Owned(Layout::Rows) }
+    }
+
+    /// Gives a value to all shared memory, that of callees included.
+    fn clear_shared_arrays(&mut self) {
+        for (global, element) in self.program.shared.clone() {
+            let array = self.whole_array(global, element);
+            let range = (self.rank(), self.number(array.length), self.block_size());
+            self.for_loop(range, false, |this, index| {
+                let value = match element.ty {
+                    Type::I32 => index.value,
+                    Type::I64 => this.b.convert(Convert::ZeroExtend, Type::I64, index.value),
+                    float => this.b.convert(Convert::SignedToFloat, float, index.value),
+                };
+                let address = this.address(array, index);
+                this.store(element, address, value);
+            });
+        }
+        if !self.program.shared.is_empty() {
+            self.barrier();
+        }
+    }
+
+    fn layout(&mut self) -> Layout {
+        let by = self.below(self.program.threads().into()) as u32;
+        let others = [Layout::Interleaved, Layout::Reversed, Layout::Transposed, Layout::Swizzled(by), Layout::Rotated(by)];
+        if self.one_in(2) { self.pick(&others) } else { Layout::Rows }
+    }
+
+    pub(super) fn uses(&self) -> Vec<Use> {
+        self.arrays.iter().map(|array| array.used).collect()
+    }
+
+    pub(super) fn assume_uses(&mut self, uses: &[Use]) {
+        self.arrays.iter_mut().zip(uses).for_each(|(array, &used)| array.used = used);
+    }
+
+    /// With a barrier, if they differ from the present ones.
+    pub(super) fn change_uses(&mut self, uses: &[Use]) {
+        if self.uses() != uses {
+            self.barrier();
+            self.assume_uses(uses);
+        }
+    }
+
+    /// The indices of the arrays whose use a barrier can change.
+    pub(super) fn block_arrays(&self) -> Vec<usize> {
+        (0..self.arrays.len()).filter(|&at| !matches!(self.arrays[at].used, Use::Private | Use::OwnedInGrid)).collect()
+    }
+
+    /// Picks how each array is used after a barrier.
+    pub(super) fn choose_uses(&mut self) {
+        for at in self.block_arrays() {
+            let Array { element, used, .. } = self.arrays[at];
+            let combines = self.program.features.atomics && element.ty.is_int() && element.bytes >= 4;
+            let uses = [
+                (2, used),
+                (if used == Use::Read { 0 } else { 5 }, Use::Read),
+                (3, Use::Owned(self.layout())),
+                (if combines { 5 } else { 0 }, Use::Combined(self.pick(&COMMUTATIVE))),
+            ];
+            self.arrays[at].used = self.weighted(&uses);
+        }
+    }
+
+    /// `base + index * bytes`, computed in one of the ways that compilers write it. The index is not negative.
+    pub(super) fn indexed(&mut self, base: Value, index: Value, bytes: u32) -> Value {
+        let extend = self.pick(&[Convert::SignExtend, Convert::ZeroExtend]);
+        let index = self.b.convert(extend, Type::I64, index);
+        let offset = match self.one_in(2) {
+            true => self.b.binary_imm(Binary::Shl, index, bytes.ilog2().into()),
+            false => self.b.binary_imm(Binary::Mul, index, bytes.into()),
+        };
+        self.b.func[offset].flags = self.pick(&[Flags::empty(), Flags::NO_SIGNED_WRAP]);
+        self.b.ptr_add(base, offset)
+    }
+
+    pub(super) fn address(&mut self, array: Array, mut index: Bounded) -> Value {
+        if array.divided {
+            let (block, length) = (self.block_rank(), self.number(array.length));
+            index = self.linear(block, length, index);
+        }
+        self.indexed(array.base, index.value, array.element.bytes)
+    }
+
+    /// Any index below `length`, a power of two.
+    pub(super) fn any_index(&mut self, length: u32, uniform: bool) -> Bounded {
+        let (scattered, high) = (self.one_in(5), i64::from(length) - 1);
+        let value = if scattered {
+            self.expression(Type::I32, uniform, 0)
+        } else {
+            let uniform = uniform | self.one_in(5);
+            match self.bounded(uniform, 2) {
+                index if index.low >= 0 && index.high <= high => return index,
+                index => index.value,
+            }
+        };
+        Bounded { value: self.b.binary_imm(Binary::And, value, high as u64), low: 0, high }
+    }
+
+    /// The index of an element that this thread may read and write.
+    fn own_index(&mut self, array: Array) -> Bounded {
+        let layout = match array.used {
+            Use::Owned(layout) => Some(layout),
+            Use::OwnedInGrid => None,
+            _ => return self.any_index(array.length, false),
+        };
+        let fixed = self.pick(&[0, 0, 0, 1, 3]);
+        let slot = if self.one_in(4) { self.any_index(SLOTS, false) } else { self.number(fixed) };
+        let Some(layout) = layout else {
+            let (size, rank) = (self.grid_size(), self.grid_rank());
+            return self.linear(slot, size, rank);
+        };
+        let (rank, threads, row) = (self.rank(), self.block_size(), self.number(array.length / SLOTS));
+        let in_row = |value| Bounded { value, low: 0, high: row.high - 1 };
+        let place = match layout {
+            Layout::Rows => return self.linear(slot, threads, rank),
+            Layout::Interleaved => {
+                let slots = self.number(SLOTS);
+                return self.linear(rank, slots, slot);
+            }
+            Layout::Reversed => {
+                let last = self.number(self.program.threads() - 1);
+                self.combine(Binary::Sub, last, rank)
+            }
+            Layout::Transposed => self.flatten(Axis::ALL, Special::ThreadIdx, Special::BlockDim),
+            Layout::Swizzled(by) => in_row(self.b.binary_imm(Binary::Xor, rank.value, by.into())),
+            Layout::Rotated(by) => {
+                let ahead = self.b.binary_imm(Binary::Add, rank.value, by.into());
+                in_row(self.b.binary(Binary::URem, ahead, threads.value))
+            }
+        };
+        self.linear(slot, row, place)
+    }
+
+    fn access(&mut self, element: Element) -> Access {
+        let volatile = self.program.features.polling && self.one_in(4);
+        Access { order: if volatile { Order::Volatile } else { Order::Plain }, ..Access::plain(element.bytes) }
+    }
+
+    pub(super) fn load(&mut self, element: Element, address: Value) -> Value {
+        let access = self.access(element);
+        self.b.push(Op::Load(access), element.ty, &[address])
+    }
+
+    pub(super) fn store(&mut self, element: Element, address: Value, value: Value) {
+        let (access, value) = (self.access(element), self.canonical(value));
+        self.b.push(Op::Store(access), Type::VOID, &[address, value]);
+    }
+
+    /// A load from the input, which nothing writes.
+    pub(super) fn input(&mut self, ty: Type, uniform: bool) -> Value {
+        let bytes = if ty == Type::I32 { self.pick(&[4, 4, 1, 2]) } else { ty.bytes() };
+        let index = self.any_index(INPUT_SIZE as u32 / bytes, uniform);
+        let address = self.indexed(self.environment.input, index.value, bytes);
+        let order = self.pick(&[Order::Plain, Order::Plain, Order::Invariant]);
+        self.b.push(Op::Load(Access { order, ..Access::plain(bytes) }), ty, &[address])
+    }
+
+    pub(super) fn array_access(&mut self) {
+        if self.arrays.is_empty() {
+            return self.assignment();
+        }
+        let array = self.pick(&self.arrays.clone());
+        let index = self.own_index(array);
+        let address = self.address(array, index);
+        self.touch(array, address);
+    }
+
+    /// Does to an element whatever the array's use allows.
+    fn touch(&mut self, Array { element, used, .. }: Array, address: Value) {
+        let owned_atomic = self.program.features.atomics && used != Use::Private && element.ty.is_int();
+        match (used, self.below(6)) {
+            (Use::Combined(op), _) => {
+                let operand = self.value(element.ty);
+                self.combine_atomically(op, element.bytes, address, operand);
+            }
+            (Use::Read, _) | (_, 1 | 2) => {
+                let value = self.load(element, address);
+                self.observe(value);
+            }
+            (_, 3) if owned_atomic => self.any_atomic(element, address),
+            (_, 4) => {
+                let (old, value) = (self.load(element, address), self.value(element.ty));
+                let sum = self.b.binary(if element.ty.is_int() { Binary::Add } else { Binary::FAdd }, old, value);
+                self.store(element, address, sum);
+            }
+            _ => {
+                let value = self.value(element.ty);
+                self.store(element, address, value);
+            }
+        }
+    }
+
+    /// A grid-stride or block-stride loop over an array.
+    pub(super) fn strided_loop(&mut self) {
+        let fits = |array: &Array| matches!(array.used, Use::OwnedInGrid | Use::Owned(Layout::Rows) | Use::Read | Use::Combined(_));
+        let arrays: Vec<_> = self.arrays.iter().copied().filter(fits).collect();
+        if arrays.is_empty() {
+            return self.counted_loop();
+        }
+        let array = self.pick(&arrays);
+        let (start, step) = match array.used {
+            Use::OwnedInGrid => (self.grid_rank(), self.grid_size()),
+            _ => (self.rank(), self.block_size()),
+        };
+        let end = self.below(u64::from(SLOTS) * step.high as u64 + 1) as u32;
+        let end = Bounded { value: self.opaque(end), ..self.number(end) };
+        self.on_path(Some(Company::Alone), |this| {
+            this.for_loop((start, end, step), false, |this, index| {
+                let address = this.address(array, index);
+                this.touch(array, address);
+                if this.one_in(2) {
+                    this.body();
+                }
+            });
+        });
+    }
+
+    /// A load at one end of the input, by just the threads whose index is inside. The others would fault, and their
+    /// index may lie on the other side of a wrap.
+    pub(super) fn guarded_load(&mut self) {
+        let element = self.element();
+        let length = INPUT_SIZE as u32 / element.bytes;
+        let first = self.pick(&[0, 0, 1 << 31, (1 << 31) - length, length.wrapping_neg()]);
+        let edge = first.wrapping_add(self.pick(&[0, length])).wrapping_sub(self.below(20) as u32);
+        let (along, edge) = (self.bounded(false, 1), self.opaque(edge));
+        let index = self.b.add(along.value, edge);
+        let distance = self.b.binary_imm(Binary::Sub, index, first.into());
+        let inside = self.b.compare_imm(Compare::ULt, distance, length.into());
+        self.if_then(inside, |this| {
+            let (extend, first) = this.pick(&[(Convert::ZeroExtend, first.into()), (Convert::SignExtend, first as i32 as u64)]);
+            let wide = this.b.convert(extend, Type::I64, index);
+            let wide = this.b.binary_imm(Binary::Sub, wide, first);
+            let offset = this.b.binary_imm(Binary::Mul, wide, element.bytes.into());
+            let address = this.b.ptr_add(this.environment.input, offset);
+            let value = this.load(element, address);
+            this.observe(value);
+        });
+    }
+
+    /// Fills part of a private array, or copies into it from the input or from itself.
+    pub(super) fn bulk_access(&mut self) {
+        let Some(&array) = self.arrays.iter().find(|array| array.used == Use::Private) else { return self.assignment() };
+        let (align, half) = (array.element.bytes, PRIVATE_LENGTH / 2);
+        let [to, from, count] = [(); 3].map(|()| {
+            let fixed = self.below(half.into()) as u32;
+            if self.one_in(3) { self.any_index(half, false) } else { self.number(fixed) }
+        });
+        let to = self.address(array, to);
+        let count = self.b.convert(Convert::ZeroExtend, Type::I64, count.value);
+        let size = self.b.binary_imm(Binary::Mul, count, align.into());
+        let (op, from) = match self.below(3) {
+            0 => (Op::MemSet { align }, self.value(Type::I32)),
+            1 => (Op::MemCopy { align }, self.address(array, from)),
+            _ => (Op::MemCopy { align }, self.indexed(self.environment.input, from.value, align)),
+        };
+        self.b.push(op, Type::VOID, &[to, from, size]);
+    }
+
+    fn atomic_access(&mut self, bytes: u32) -> Access {
+        Access { order: self.pick(&[Order::Relaxed, Order::Ordered]), ..Access::plain(bytes) }
+    }
+
+    fn narrow(&mut self, value: Value, bytes: u32) -> Value {
+        if bytes < 4 { self.b.binary_imm(Binary::And, value, (1 << (8 * bytes)) - 1) } else { value }
+    }
+
+    fn combine_atomically(&mut self, op: Atomic, bytes: u32, address: Value, operand: Value) -> Value {
+        let (access, operand) = (self.atomic_access(bytes), self.narrow(operand, bytes));
+        self.b.push(Op::Atomic(op, access), self.b.ty(operand), &[address, operand])
+    }
+
+    /// On an element that no other thread touches, so that any operation will do and its result is certain.
+    fn any_atomic(&mut self, element: Element, address: Value) {
+        let others = [Atomic::Exchange, Atomic::Nand, Atomic::Increment, Atomic::Decrement];
+        let ops = [&others[..], &COMMUTATIVE[..if element.bytes < 4 { 6 } else { 8 }]].concat();
+        let operand = self.value(element.ty);
+        let old = if self.one_in(5) {
+            let (old, miss) = (self.load(element, address), self.condition(false));
+            let other = self.b.binary_imm(Binary::Xor, old, 1);
+            let args = [address, self.b.select(miss, other, old), self.narrow(operand, element.bytes)];
+            let access = self.atomic_access(element.bytes);
+            self.b.push(Op::CompareSwap(access), element.ty, &args)
+        } else {
+            let op = self.pick(&ops);
+            self.combine_atomically(op, element.bytes, address, operand)
+        };
+        self.observe(old);
+    }
+
+    /// On memory that the whole grid contends for.
+    pub(super) fn atomic(&mut self) {
+        let zeros = self.environment.zeros;
+        match self.below(6) {
+            0..4 => {
+                let (width, ty, bytes) = self.pick(&[(0, Type::I32, 4), (0, Type::I32, 4), (1, Type::I64, 8), (2, Type::I32, 2)]);
+                let op = self.below(if bytes < 4 { 6 } else { 8 });
+                let row = self.b.offset(self.environment.counters, 64 * (3 * op + width));
+                let uniform = self.one_in(2);
+                let index = self.any_index(8, uniform);
+                let (address, operand) = (self.indexed(row, index.value, bytes), self.value(ty));
+                self.combine_atomically(COMMUTATIVE[op as usize], bytes, address, operand);
+            }
+            // Who gets which ticket is open, but each is given out once.
+            4 => {
+                let (one, sum) = (self.b.i32(1), self.b.offset(zeros, 4));
+                let ticket = self.combine_atomically(Atomic::Add, 4, zeros, one);
+                let square = self.b.mul(ticket, ticket);
+                self.combine_atomically(Atomic::Add, 4, sum, square);
+            }
+            // Sums of small whole numbers are exact in any order.
+            _ => {
+                let (term, sum) = (self.any_index(4, false), self.b.offset(zeros, 8));
+                let term = self.b.convert(Convert::SignedToFloat, Type::F32, term.value);
+                self.combine_atomically(Atomic::FAdd, 4, sum, term);
+            }
+        }
+    }
+
+    /// Adds to a counter of the whole grid, under a spin lock or by retrying a compare-and-swap.
+    pub(super) fn polling_loop(&mut self) {
+        let [lock, guarded, counter] = [12, 16, 20].map(|offset| self.b.offset(self.environment.zeros, offset));
+        let (term, rank, locks) = (self.value(Type::I32), self.rank(), self.one_in(2));
+        let ordered = Access { order: Order::Ordered, ..Access::plain(4) };
+        // Contention takes time with the square of the threads.
+        let contends = self.b.compare_imm(Compare::ULt, rank.value, 40);
+        self.if_then(contends, |this| {
+            let [retry, done] = [(); 2].map(|()| this.b.add_block(&[]));
+            this.b.jump(retry, &[]);
+            this.b.block = retry;
+            let [address, expected, new] = if locks {
+                [lock, this.b.i32(0), this.b.i32(1)]
+            } else {
+                let old = this.b.push(Op::Load(ordered), Type::I32, &[counter]);
+                [counter, old, this.b.add(old, term)]
+            };
+            let found = this.b.push(Op::CompareSwap(ordered), Type::I32, &[address, expected, new]);
+            let won = this.b.compare(Compare::Eq, found, expected);
+            this.branch(won, done, retry);
+            this.b.block = done;
+            if locks {
+                let old = this.b.load(Type::I32, guarded);
+                let sum = this.b.add(old, term);
+                this.b.store(guarded, sum);
+                this.b.push(Op::Fence(Scope::System), Type::VOID, &[]);
+                this.b.push(Op::Atomic(Atomic::Exchange, ordered), Type::I32, &[lock, expected]);
+            }
+        });
+    }
+
+    /// Stores each variable in a column of `results`, after folding in what only the kernel can see of its arrays.
+    pub(super) fn write_results(&mut self, results: Value) {
+        let hidden: Vec<_> = self.arrays.iter().copied().filter(|array| !array.divided && array.used != Use::OwnedInGrid).collect();
+        for array in hidden {
+            let index = self.own_index(array);
+            let address = self.address(array, index);
+            let value = self.load(array.element, address);
+            self.observe(value);
+        }
+        let (rank, column) = (self.grid_rank(), 8 * u64::from(self.program.threads() * self.program.blocks()));
+        for (index, variable) in (0..).zip(self.variables.clone()) {
+            let value = self.read(variable);
+            let (bits, column) = (self.bits_of(value), self.b.offset(results, index * column));
+            let address = self.indexed(column, rank.value, self.b.ty(bits).bytes());
+            self.b.store(address, bits);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Differential fuzzing. A seed gives a program, and a program that fails is shrunk.
+
+mod choices;
+mod kernel;
+mod source;
+
+use crate::differential::{self, Case, Problem, Stage};
+use choices::Choices;
+use std::ops::Range;
+
+/// A program that kcc gets wrong.
+pub struct Finding {
+    pub seed: u64,
+    /// The program, as a file whose first lines say what goes wrong.
+    pub text: String,
+}
+
+/// The kernel that a seed gives.
+pub fn kernel(seed: u64) -> Case {
+    kernel::generate(&mut Choices::random(seed))
+}
+
+/// Compares a random kernel's results in the interpreter with those at every SIMD width, and with those of the general
+/// scheduler at one width, which changes from seed to seed. Gives `false` if the kernel runs too long to be compared.
+///
+/// A failure is shrunk, in at most `attempts` further runs.
+pub fn check_kernel(seed: u64, attempts: usize) -> Result<bool, Finding> {
+    let is_general = |stage: &Stage| matches!(stage, Stage::Compiled { general_scheduler: true, .. });
+    let (general, mut stages): (Vec<_>, Vec<_>) = Stage::all().into_iter().partition(is_general);
+    stages.push(general[seed as usize % general.len()]);
+
+    let mut choices = Choices::random(seed);
+    // A race in the generator would look like a fault, so the interpreter must agree with itself about a failure.
+    let (reordered, others) = stages.split_at(1);
+    let case = kernel::generate(&mut choices);
+    let first = match differential::check(&case, others) {
+        Ok(()) => return Ok(true),
+        Err(Problem::TooLong) => return Ok(false),
+        Err(problem) => differential::check(&case, reordered).err().unwrap_or(problem),
+    };
+    let Problem::Wrong { stage, .. } = first else { return Ok(false) };
+    let fails = |case: &Case| matches!(differential::check(case, &[stage]), Err(Problem::Wrong { stage: at, .. }) if at == stage);
+    let small = choices::shrink(choices.into_tree(), attempts, kernel::generate, fails);
+    let problem = differential::check(&small, &[stage]).err().unwrap_or(first);
+    Err(Finding { seed, text: format!("{}{small}", comment("; ", &problem.to_string())) })
+}
+
+/// Builds one CUDA program from the random functions of `seeds`, with these flags. It compares what each gives on the
+/// device with what it gives on the host, where clang alone has compiled it.
+pub fn check_sources(seeds: Range<u64>, flags: &[&str], attempts: usize) -> Result<(), Finding> {
+    let generate = |seed| {
+        let mut choices = Choices::random(seed);
+        (source::generate(&mut choices), choices.into_tree())
+    };
+    let (mut functions, mut trees): (Vec<_>, Vec<_>) = seeds.clone().map(generate).unzip();
+    let Err(mut failure) = source::check(&functions, flags) else { return Ok(()) };
+
+    let culprit = functions.chunks(1).position(|one| source::check(one, flags).is_err());
+    if let Some(index) = culprit {
+        let fails = |function: &String| source::check(std::slice::from_ref(function), flags).is_err();
+        functions = vec![choices::shrink(trees.swap_remove(index), attempts, source::generate, fails)];
+        failure = source::check(&functions, flags).err().unwrap_or(failure);
+    }
+    let text = format!("{}{}", comment("// ", &failure.0), source::program(&functions));
+    Err(Finding { seed: seeds.start + culprit.unwrap_or(0) as u64, text })
+}
+
+fn comment(marker: &str, text: &str) -> String {
+    text.lines().map(|line| format!("{marker}{line}\n")).collect()
+}

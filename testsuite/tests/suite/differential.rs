@@ -1,0 +1,38 @@
+//! The kernels in `kernels/` at every stage, and the quick run of the fuzzers.
+
+use kcc_testsuite::differential::{self, Case, Stage};
+use kcc_testsuite::{Failure, Result, ensure, files, fuzz};
+use libtest_mimic::Trial;
+use std::ops::Range;
+
+const KERNELS: u64 = 400;
+const KERNELS_A_TEST: u64 = 25;
+const SOURCES_A_TEST: u64 = 15;
+
+pub fn tests() -> Vec<Trial> {
+    let mut tests = Vec::new();
+    for (name, path) in files::find("kernels", &["kir"]) {
+        let check = move || Ok(differential::check(&Case::parse(&std::fs::read_to_string(path)?)?, &Stage::all())?);
+        tests.push(crate::test(name, check));
+    }
+    for first in (0..KERNELS).step_by(KERNELS_A_TEST as usize) {
+        let seeds = first..first + KERNELS_A_TEST;
+        tests.push(crate::test(format!("fuzz/kernels {seeds:?}"), || random_kernels(seeds)));
+    }
+    for (first, level) in [(0, "-O0"), (SOURCES_A_TEST, "-O2")] {
+        let check = move || fuzz::check_sources(first..first + SOURCES_A_TEST, &[level], 0).map_err(describe);
+        tests.push(crate::test(format!("fuzz/sources {level}"), check));
+    }
+    tests
+}
+
+fn random_kernels(seeds: Range<u64>) -> Result {
+    for seed in seeds {
+        ensure!(fuzz::check_kernel(seed, 200).map_err(describe)?, "the kernel of seed {seed} runs too long to compare");
+    }
+    Ok(())
+}
+
+fn describe(finding: fuzz::Finding) -> Failure {
+    format!("seed {} goes wrong:\n{}", finding.seed, finding.text).into()
+}
