@@ -6,6 +6,8 @@
 
 mod block;
 mod memory;
+#[cfg(test)]
+mod tests;
 mod thread;
 
 pub use memory::Memory;
