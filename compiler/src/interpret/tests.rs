@@ -71,7 +71,8 @@ fn seeds_show_races_and_undefined_values() {
 
 #[test]
 fn faults_stop_the_launch() {
-    let split = "first: bool = eq rank, 0 | branch first, a, b | a: | barrier | return 0 | b: | warp_sync -1 | return 0";
+    let split =
+        "first: bool = eq rank, 0 | branch first, a, b | a: | barrier | return 0 | b: | warp_sync -1 | return 0";
     assert_eq!(run(2, 0, split), Err(Stop::Trap(trap::DEADLOCK)));
     assert_eq!(run(1, 0, "jump again | again: | jump again"), Err(Stop::OutOfSteps));
     assert_eq!(run(1, 0, "deep: i32 = call @body(rank) | return deep"), Err(Stop::Trap(trap::STACK_OVERFLOW)));

@@ -4,7 +4,8 @@
 //! - Names of functions are unique, and so are those of variables and of kernels.
 //! - A variable is not private, its alignment is a power of two, and its data and relocations lie inside it. Shared
 //!   memory has neither, and only shared memory is dynamic.
-//! - A kernel's function has a body, and takes nothing, or else has the signature of `abi::Run`.
+//! - A kernel's function has a body, and takes nothing or has the signature of `abi::Run`. Once scheduled, it gives
+//!   an `i32`.
 //! - Every function and variable that is referred to exists.
 //!
 //! Control flow, in the basic blocks that the entry reaches
@@ -79,7 +80,7 @@ fn check_global(module: &Module, global: &Global) -> Check {
 fn check_kernel(module: &Module, kernel: &Kernel) -> Check {
     let function = module.functions.get(kernel.function).filter(|function| function.body.is_some());
     match &function.ok_or("the kernel's function has no body")?.signature {
-        Signature { params, result: Type::VOID } if params.is_empty() => Ok(()),
+        Signature { params, result: Type::VOID | Type::I32 } if params.is_empty() => Ok(()),
         Signature { params, result: Type::I32 } if *params == [Type::I64; 4] => Ok(()),
         _ => Err("the kernel's function has the wrong signature"),
     }

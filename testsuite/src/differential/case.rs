@@ -83,7 +83,10 @@ impl Case {
                 }
             }
             ensure!(arguments.len() == params && !blocks.is_empty(), "a launch needs a block and {params} arguments");
-            let launch = |block| Launch { geometry: Geometry { grid, block, dynamic_shared_size }, arguments: arguments.clone() };
+            let launch = |block| Launch {
+                geometry: Geometry { grid, block, dynamic_shared_size },
+                arguments: arguments.clone(),
+            };
             case.launches.extend(blocks.into_iter().map(launch));
         }
         ensure!(!case.launches.is_empty(), "there is no `; launch:` line");

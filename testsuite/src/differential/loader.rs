@@ -1,7 +1,9 @@
 //! Loads one of kcc's objects into this process, which takes a hundredth of the time of linking it.
 
 use crate::{Result, ensure};
-use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, SectionFlags, SymbolSection, elf};
+use object::{
+    Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, SectionFlags, SymbolSection, elf,
+};
 use std::collections::HashMap;
 use std::ffi::{CString, c_int};
 
@@ -43,7 +45,8 @@ impl Image {
     pub fn load(bytes: &[u8]) -> Result<Image> {
         let file = object::File::parse(bytes)?;
         ensure!(file.architecture() == object::Architecture::X86_64, "the tests' loader knows only x86-64");
-        let is_loaded = |flags| matches!(flags, SectionFlags::Elf { sh_flags } if sh_flags & u64::from(elf::SHF_ALLOC) != 0);
+        let is_loaded =
+            |flags| matches!(flags, SectionFlags::Elf { sh_flags } if sh_flags & u64::from(elf::SHF_ALLOC) != 0);
         let sections: Vec<_> = file.sections().filter(|section| is_loaded(section.flags())).collect();
         let mut size = SLOT * (file.symbols().count() + 1);
         let mut offsets = HashMap::new();
@@ -61,7 +64,9 @@ impl Image {
         for symbol in file.symbols() {
             let address = match symbol.section() {
                 SymbolSection::Undefined => import(symbol.name()?)?,
-                SymbolSection::Section(index) if offsets.contains_key(&index) => base + offsets[&index] as u64 + symbol.address(),
+                SymbolSection::Section(index) if offsets.contains_key(&index) => {
+                    base + offsets[&index] as u64 + symbol.address()
+                }
                 _ => continue,
             };
             memory[SLOT * symbol.index().0..][..14].copy_from_slice(&[&address.to_le_bytes()[..], &JUMP].concat());
@@ -74,7 +79,9 @@ impl Image {
             let (start, data) = (offsets[&section.index()], section.data()?);
             memory[start..][..data.len()].copy_from_slice(data);
             for (offset, relocation) in section.relocations() {
-                let (RelocationTarget::Symbol(symbol), RelocationFlags::Elf { r_type }) = (relocation.target(), relocation.flags()) else {
+                let (RelocationTarget::Symbol(symbol), RelocationFlags::Elf { r_type }) =
+                    (relocation.target(), relocation.flags())
+                else {
                     return Err("a relocation has no symbol".into());
                 };
                 let (at, slot) = (start + offset as usize, base + (SLOT * symbol.0) as u64);
@@ -112,7 +119,14 @@ fn import(name: &str) -> Result<u64> {
             })*
         };
     }
-    from_runtime!(kcc1_register_module, kcc1_unregister_module, kcc1_schedule_start, kcc1_schedule_next, kcc1_malloc, kcc1_free);
+    from_runtime!(
+        kcc1_register_module,
+        kcc1_unregister_module,
+        kcc1_schedule_start,
+        kcc1_schedule_next,
+        kcc1_malloc,
+        kcc1_free
+    );
 
     let symbol = CString::new(name)?;
     // SAFETY: the name ends in a null byte.

@@ -25,14 +25,18 @@ pub enum Stage {
     Reordered,
     /// Interpreted after the clean-up passes.
     Prepared,
-    Compiled { simd: Simd, general_scheduler: bool },
+    Compiled {
+        simd: Simd,
+        general_scheduler: bool,
+    },
 }
 
 impl Stage {
     /// With every SIMD width that this CPU has, under both forms of the scheduler.
     pub fn all() -> Vec<Stage> {
         let widths = process::simd_widths().into_iter().flat_map(simd_named);
-        let compiled = widths.flat_map(|simd| [false, true].map(|general_scheduler| Stage::Compiled { simd, general_scheduler }));
+        let compiled =
+            widths.flat_map(|simd| [false, true].map(|general_scheduler| Stage::Compiled { simd, general_scheduler }));
         [Stage::Reordered, Stage::Prepared].into_iter().chain(compiled).collect()
     }
 }
@@ -43,7 +47,9 @@ impl fmt::Display for Stage {
             Stage::Reordered => f.write_str("in the interpreter"),
             Stage::Prepared => f.write_str("after the clean-up passes"),
             Stage::Compiled { simd, general_scheduler: false } => write!(f, "with SIMD {simd:?}"),
-            Stage::Compiled { simd, general_scheduler: true } => write!(f, "with SIMD {simd:?} and the general scheduler"),
+            Stage::Compiled { simd, general_scheduler: true } => {
+                write!(f, "with SIMD {simd:?} and the general scheduler")
+            }
         }
     }
 }
@@ -52,7 +58,10 @@ impl fmt::Display for Stage {
 pub enum Problem {
     /// The interpreter cannot finish the kernel, so nothing is known.
     TooLong,
-    Wrong { stage: Stage, what: String },
+    Wrong {
+        stage: Stage,
+        what: String,
+    },
 }
 
 impl fmt::Display for Problem {
@@ -133,11 +142,14 @@ fn interpret(module: &Module, launch: &Launch, seed: u64, steps: u64) -> std::re
 
 fn compare(module: &Module, expected: &Buffers, actual: &Buffers) -> Result {
     let mut buffers = module.kernels[0].params.iter().zip(expected.iter().zip(actual));
-    let Some((param, (expected, actual))) = buffers.find(|(_, (expected, actual))| expected != actual) else { return Ok(()) };
+    let Some((param, (expected, actual))) = buffers.find(|(_, (expected, actual))| expected != actual) else {
+        return Ok(());
+    };
     let word = |bytes: &[u8]| bytes.iter().rfold(0u32, |word, &byte| word << 8 | u32::from(byte));
     let words = expected.chunks(4).map(word).zip(actual.chunks(4).map(word)).enumerate();
     let wrong: Vec<_> = words.filter(|(_, (expected, actual))| expected != actual).collect();
-    let mut report = format!("{} 32-bit words of `{}` differ", wrong.len(), param.name.as_deref().unwrap_or("a buffer"));
+    let mut report =
+        format!("{} 32-bit words of `{}` differ", wrong.len(), param.name.as_deref().unwrap_or("a buffer"));
     for (index, (expected, actual)) in wrong.into_iter().take(6) {
         report += &format!("\n    [{index}] is {actual:#010x}, and should be {expected:#010x}");
     }

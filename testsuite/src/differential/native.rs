@@ -24,9 +24,14 @@ struct Buffer {
 impl Buffer {
     fn new(contents: &[u8]) -> Result<Buffer> {
         let pages = contents.len().next_multiple_of(PAGE);
-        let mut buffer = Buffer { mapping: Mapping::new(pages + 2 * GUARD, libc::PROT_NONE, libc::MAP_SHARED)?, size: contents.len() };
+        let mut buffer = Buffer {
+            mapping: Mapping::new(pages + 2 * GUARD, libc::PROT_NONE, libc::MAP_SHARED)?,
+            size: contents.len(),
+        };
         // SAFETY: the range lies inside the mapping.
-        let status = unsafe { libc::mprotect(buffer.mapping.start.add(GUARD).cast(), pages, libc::PROT_READ | libc::PROT_WRITE) };
+        let status = unsafe {
+            libc::mprotect(buffer.mapping.start.add(GUARD).cast(), pages, libc::PROT_READ | libc::PROT_WRITE)
+        };
         ensure!(status == 0, "mprotect: {}", std::io::Error::last_os_error());
         let (slack, bytes) = buffer.parts();
         slack.fill(CANARY);
@@ -43,7 +48,8 @@ impl Buffer {
 }
 
 pub fn run(image: &Image, kernel: &str, launch: &Launch) -> Result<Buffers> {
-    let descriptor = *image.symbols.get(&format!("{}{kernel}", abi::KERNEL_PREFIX)).ok_or("the kernel is not exported")?;
+    let descriptor =
+        *image.symbols.get(&format!("{}{kernel}", abi::KERNEL_PREFIX)).ok_or("the kernel is not exported")?;
     let mut buffers = launch.buffers().iter().map(|contents| Buffer::new(contents)).collect::<Result<Vec<_>>>()?;
     let values = launch.values(buffers.iter_mut().map(|buffer| buffer.parts().1.as_ptr() as u64));
     let arguments: Vec<*const c_void> = values.iter().map(|value| std::ptr::from_ref(value).cast()).collect();
@@ -58,7 +64,12 @@ pub fn run(image: &Image, kernel: &str, launch: &Launch) -> Result<Buffers> {
         // SAFETY: the symbol is a kernel's descriptor, and each parameter has an argument. Whatever wrong code does,
         // it does to the child.
         let launched = unsafe {
-            (*(descriptor as *const Kernel)).launch(geometry.grid, geometry.block, geometry.dynamic_shared_size as usize, &arguments)
+            (*(descriptor as *const Kernel)).launch(
+                geometry.grid,
+                geometry.block,
+                geometry.dynamic_shared_size as usize,
+                &arguments,
+            )
         };
         if let Err(error) = launched {
             message.parts().1.iter_mut().zip(error.to_string().bytes()).for_each(|(slot, byte)| *slot = byte);

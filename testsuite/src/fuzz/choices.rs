@@ -28,6 +28,9 @@ pub struct Choices {
     open: Vec<(Tree, Tree)>,
 }
 
+/// Items to pick from, each after its weight.
+pub type Weighted<'a, T> = &'a [(u32, T)];
+
 /// A generator, which makes its decisions through [`Choices`].
 pub trait Chooser: Sized {
     fn choices(&mut self) -> &mut Choices;
@@ -50,7 +53,7 @@ pub trait Chooser: Sized {
     }
 
     /// An item of weight 0 is never picked. The first must have a weight.
-    fn weighted<T: Copy>(&mut self, items: &[(u32, T)]) -> T {
+    fn weighted<T: Copy>(&mut self, items: Weighted<T>) -> T {
         let draw = |random: &mut Random| {
             let mut rest = random.below(items.iter().map(|&(weight, _)| weight as usize).sum()) as i64;
             let passed = items.iter().take_while(|&&(weight, _)| {
@@ -117,7 +120,8 @@ impl Choices {
     fn decide(&mut self, draw: impl FnOnce(&mut Random) -> u64, replay: impl FnOnce(u64) -> u64) -> u64 {
         let drawn = self.random.as_mut().map(draw);
         let (recorded, replayed) = self.top();
-        let number = drawn.unwrap_or_else(|| replay(replayed.numbers.get(recorded.numbers.len()).copied().unwrap_or(0)));
+        let number =
+            drawn.unwrap_or_else(|| replay(replayed.numbers.get(recorded.numbers.len()).copied().unwrap_or(0)));
         recorded.numbers.push(number);
         number
     }
@@ -162,7 +166,12 @@ impl Tree {
 }
 
 /// Prunes `tree` while the program that `generate` makes from it still `fails`, for at most `attempts` runs.
-pub fn shrink<P>(mut tree: Tree, mut attempts: usize, generate: fn(&mut Choices) -> P, fails: impl Fn(&P) -> bool) -> P {
+pub fn shrink<P>(
+    mut tree: Tree,
+    mut attempts: usize,
+    generate: fn(&mut Choices) -> P,
+    fails: impl Fn(&P) -> bool,
+) -> P {
     let (mut index, mut improved) = (0, false);
     while attempts > 0 {
         let Some(candidates) = tree.at(index).map(|node| node.simpler()) else {

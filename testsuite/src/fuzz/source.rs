@@ -3,11 +3,12 @@
 //! The interpreter shares the front end with the compiler; the host's code shares nothing with either. So these
 //! functions lean on what the front end must lower: narrow and 128-bit integers, records, vectors and switches.
 
-use super::choices::{Choices, Chooser, Kind};
+use super::choices::{Choices, Chooser, Kind, Weighted};
 use crate::{Result, process};
 use std::process::Command;
 
-const TYPES: [&str; 14] = ["i32", "u32", "i32", "u32", "i8", "u8", "i16", "u16", "i64", "u64", "float", "double", "i128", "u128"];
+const TYPES: [&str; 14] =
+    ["i32", "u32", "i32", "u32", "i8", "u8", "i16", "u16", "i64", "u64", "float", "double", "i128", "u128"];
 
 /// What every function starts with. `$` stands for a random index.
 const PLACES: [(&str, &str); 11] = [
@@ -52,7 +53,8 @@ impl Chooser for Generator<'_> {
 /// The body of a function.
 pub fn generate(choices: &mut Choices) -> String {
     let places = PLACES.map(|(ty, place)| (ty, place.into())).into();
-    let mut generator = Generator { choices, text: PROLOGUE.into(), places, names: 0, depth: 1, loops: 0, labels: Vec::new() };
+    let mut generator =
+        Generator { choices, text: PROLOGUE.into(), places, names: 0, depth: 1, loops: 0, labels: Vec::new() };
     generator.list(4, Generator::declaration);
     generator.list(12, Generator::statement);
     for (ty, place) in generator.places.clone() {
@@ -107,8 +109,9 @@ impl Generator<'_> {
     }
 
     fn statement(&mut self) {
-        let (nests, in_loop, has_label) = (u32::from(self.depth < 4), u32::from(self.loops > 0), u32::from(!self.labels.is_empty()));
-        let kinds: [(u32, fn(&mut Self)); 10] = [
+        let (nests, in_loop, has_label) =
+            (u32::from(self.depth < 4), u32::from(self.loops > 0), u32::from(!self.labels.is_empty()));
+        let kinds: Weighted<fn(&mut Self)> = &[
             (10, Self::assignment),
             (3, Self::declaration),
             (3, Self::aggregate),
@@ -120,7 +123,7 @@ impl Generator<'_> {
             (2 * has_label, |this| this.jump(&this.labels.clone())),
             (1, |this| this.jump(&["return hash".into()])),
         ];
-        self.weighted(&kinds)(self);
+        self.weighted(kinds)(self);
     }
 
     fn declaration(&mut self) {
@@ -223,9 +226,11 @@ impl Generator<'_> {
     fn expression(&mut self, ty: &'static str, depth: u32) -> String {
         self.node(Kind::Expression, |this| {
             let (inner, depth) = (u32::from(depth > 0), depth.saturating_sub(1));
-            let kinds: [(u32, fn(&mut Self, &'static str, u32) -> String); 7] = [
+            let kinds: Weighted<fn(&mut Self, &'static str, u32) -> String> = &[
                 (2, |this, ty, _| this.constant(ty)),
-                (3, |this, ty, _| format!("{ty}({})", this.pick(&["thread", "uniform", "thread - 40", "thread * 0x1357bdu"]))),
+                (3, |this, ty, _| {
+                    format!("{ty}({})", this.pick(&["thread", "uniform", "thread - 40", "thread * 0x1357bdu"]))
+                }),
                 (5, |this, ty, _| {
                     let (from, place) = this.place();
                     format!("cast<{ty}, {from}>({place})")
@@ -237,10 +242,15 @@ impl Generator<'_> {
                     format!("cast<{ty}>({})", this.expression(from, depth))
                 }),
                 (2 * inner, |this, ty, depth| {
-                    format!("({} ? {} : {})", this.condition(depth), this.expression(ty, depth), this.expression(ty, depth))
+                    format!(
+                        "({} ? {} : {})",
+                        this.condition(depth),
+                        this.expression(ty, depth),
+                        this.expression(ty, depth)
+                    )
                 }),
             ];
-            this.weighted(&kinds)(this, ty, depth)
+            this.weighted(kinds)(this, ty, depth)
         })
     }
 

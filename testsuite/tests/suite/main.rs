@@ -2,8 +2,10 @@
 
 mod bench;
 mod cases;
+mod differential;
 mod errors;
 mod filetests;
+mod modules;
 mod optimizer;
 mod scripts;
 
@@ -11,8 +13,16 @@ use kcc_testsuite::Result;
 use libtest_mimic::{Arguments, Trial};
 
 fn main() -> std::process::ExitCode {
-    let kinds =
-        [filetests::tests(), errors::tests(), optimizer::tests(), cases::tests(), bench::tests(), scripts::tests()];
+    let kinds = [
+        filetests::tests(),
+        errors::tests(),
+        optimizer::tests(),
+        differential::tests(),
+        modules::tests(),
+        cases::tests(),
+        bench::tests(),
+        scripts::tests(),
+    ];
     libtest_mimic::run(&Arguments::from_args(), kinds.into_iter().flatten().collect()).exit_code()
 }
 

@@ -23,7 +23,11 @@ impl Generator<'_, '_> {
         if before {
             self.array_access();
         }
-        if counts { self.counting_barrier() } else { self.barrier() }
+        if counts {
+            self.counting_barrier()
+        } else {
+            self.barrier()
+        }
         self.choose_uses();
         if after {
             self.array_access();
@@ -61,7 +65,8 @@ impl Generator<'_, '_> {
         let Some(&at) = self.block_arrays().last() else { return self.converged_barrier() };
         let (array, threads) = (self.arrays[at], self.program.threads());
         let index = self.any_index(threads.next_power_of_two(), true);
-        let (address, rank, sender) = (self.address(array, index), self.rank(), self.pick(&[0, 0, threads - 1, threads / 2]));
+        let (address, rank, sender) =
+            (self.address(array, index), self.rank(), self.pick(&[0, 0, threads - 1, threads / 2]));
         let sender = self.opaque(sender);
         let sends = self.b.compare(Compare::Eq, rank.value, sender);
         self.barrier();
@@ -138,7 +143,8 @@ impl Generator<'_, '_> {
     pub(super) fn warp_operation(&mut self) {
         use Binary::*;
         let reduce = Warp::Reduce(self.pick(&[Add, SMin, SMax, UMin, UMax, And, Or, Xor]));
-        let op = self.weighted(&[(3, Warp::Ballot), (6, Warp::Shuffle), (1, Warp::Match), (2, reduce), (1, Warp::Sync)]);
+        let op =
+            self.weighted(&[(3, Warp::Ballot), (6, Warp::Shuffle), (1, Warp::Match), (2, reduce), (1, Warp::Sync)]);
         let members = self.members();
         let everyone = self.b.bool(true);
         let present = (op == Warp::Shuffle).then(|| self.ballot(members, everyone));
@@ -155,7 +161,10 @@ impl Generator<'_, '_> {
     /// `present` is the mask of the lanes that a shuffle can read.
     fn meet(&mut self, op: Warp, members: Value, present: Option<Value>) {
         let result = match (op, present) {
-            (Warp::Sync, _) => return drop(self.b.push(Op::Warp(op), Type::VOID, &[members])),
+            (Warp::Sync, _) => {
+                self.b.push(Op::Warp(op), Type::VOID, &[members]);
+                return;
+            }
             (_, Some(present)) => {
                 let (value, source) = (self.value(Type::I32), self.source_lane());
                 let got = self.b.push(Op::Warp(op), Type::I32, &[members, value, source]);
@@ -212,7 +221,15 @@ impl Generator<'_, '_> {
                 this.body();
             });
         };
-        self.if_else(condition, |this| side(this, yes), |this| two_sided.then(|| side(this, no)).unwrap_or_default());
+        self.if_else(
+            condition,
+            |this| side(this, yes),
+            |this| {
+                if two_sided {
+                    side(this, no)
+                }
+            },
+        );
     }
 
     /// A loop that each thread leaves in its own time, with a ballot on each turn for the mask of those that stay.

@@ -5,6 +5,7 @@ use super::memory::Use;
 use super::{Callee, Company, Generator, Path, Variable};
 use crate::fuzz::choices::{Chooser, Kind};
 use kcc::ir::*;
+use kcc_runtime::abi::trap;
 
 /// A place that a statement may jump to.
 #[derive(Clone)]
@@ -13,6 +14,13 @@ pub(super) struct Target {
     path: Path,
     /// How the code there uses the arrays.
     uses: Vec<Use>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    Return,
+    Exit,
+    Trap,
 }
 
 impl Generator<'_, '_> {
@@ -67,7 +75,12 @@ impl Generator<'_, '_> {
         self.path = outer;
     }
 
-    pub(super) fn if_else(&mut self, condition: Value, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+    pub(super) fn if_else(
+        &mut self,
+        condition: Value,
+        then: impl FnOnce(&mut Self),
+        otherwise: impl FnOnce(&mut Self),
+    ) {
         let [yes, no, join] = [(); 3].map(|()| self.b.add_block(&[]));
         self.branch(condition, yes, no);
         self.b.block = yes;
@@ -91,7 +104,11 @@ impl Generator<'_, '_> {
         let (uniform, two_sided) = (self.one_in(3), self.one_in(2));
         let condition = self.condition(uniform);
         let side = |this: &mut Self| this.on_path((!uniform).then_some(Company::Alone), Self::body);
-        self.if_else(condition, side, |this| two_sided.then(|| side(this)).unwrap_or_default());
+        self.if_else(condition, side, |this| {
+            if two_sided {
+                side(this)
+            }
+        });
     }
 
     /// `for (i = start; i < end; i += step)`, tested before or after each turn.
@@ -127,7 +144,11 @@ impl Generator<'_, '_> {
         self.b.block = latch.block;
         let next = self.combine(Binary::Add, index, step).value;
         self.b.store(counter.slot, next);
-        if rotated { test(self) } else { self.b.jump(header, &[]) }
+        if rotated {
+            test(self)
+        } else {
+            self.b.jump(header, &[])
+        }
         self.b.block = exit.block;
         self.variables.pop();
         counter
@@ -212,17 +233,17 @@ impl Generator<'_, '_> {
 
     /// Some threads end here, or would trap if a test that never holds did.
     pub(super) fn exit(&mut self) {
-        let (uniform, how) = (self.one_in(4), self.below(5));
+        let (uniform, how) = (self.one_in(4), self.pick(&[Ending::Return, Ending::Return, Ending::Exit, Ending::Trap]));
         let mut condition = self.condition(uniform);
-        if how == 4 {
+        if how == Ending::Trap {
             let (rank, threads) = (self.rank(), self.block_size());
             condition = self.b.compare(Compare::ULe, threads.value, rank.value);
         }
         self.if_then(condition, |this| {
             match how {
-                0..3 if this.callee.is_none() => this.b.ret(None),
-                4 => drop(this.b.push(Op::Trap(kcc_runtime::abi::trap::TRAP), Type::VOID, &[])),
-                _ => drop(this.b.push(Op::Exit, Type::VOID, &[])),
+                Ending::Return if this.callee.is_none() => this.b.ret(None),
+                Ending::Trap => _ = this.b.push(Op::Trap(trap::TRAP), Type::VOID, &[]),
+                _ => _ = this.b.push(Op::Exit, Type::VOID, &[]),
             }
             this.b.block = this.b.add_block(&[]);
         });

@@ -1,7 +1,7 @@
 //! Arithmetic: every operation on every type, and index expressions whose range is known.
 
 use super::Generator;
-use crate::fuzz::choices::{Chooser, Kind};
+use crate::fuzz::choices::{Chooser, Kind, Weighted};
 use kcc::ir::*;
 
 /// An `i32` whose signed value lies between two bounds in this launch.
@@ -46,7 +46,7 @@ impl Generator<'_, '_> {
         self.node(Kind::Expression, |this| {
             let (uniform, inner) = (uniform | this.one_in(10), u32::from(depth > 0));
             let (number, int) = (u32::from(!ty.is_bool()), u32::from(ty.is_int()));
-            let kinds: [(u32, fn(&mut Self, Type, bool, u32) -> Value); 10] = [
+            let kinds: Weighted<fn(&mut Self, Type, bool, u32) -> Value> = &[
                 (1 + 2 * number, |this, ty, _, _| this.constant(ty)),
                 (2 + 6 * number, |this, ty, uniform, _| this.variable(ty, uniform)),
                 (4 * int, |this, ty, uniform, _| {
@@ -65,7 +65,7 @@ impl Generator<'_, '_> {
                 }),
                 (2 * inner, Self::ternary),
             ];
-            this.weighted(&kinds)(this, ty, uniform, depth.saturating_sub(1))
+            this.weighted(kinds)(this, ty, uniform, depth.saturating_sub(1))
         })
     }
 
@@ -102,8 +102,8 @@ impl Generator<'_, '_> {
             Type::BOOL => &[And, Or, Xor],
             _ if ty.is_float() => &[FAdd, FAdd, FSub, FMul, FMul, FDiv, FMin, FMax, CopySign],
             _ => &[
-                Add, Add, Add, Sub, Sub, Mul, Mul, And, Or, Xor, Xor, Shl, LShr, AShr, SMulHi, UMulHi, SDiv, UDiv, SRem,
-                URem, SMin, SMax, UMin, UMax,
+                Add, Add, Add, Sub, Sub, Mul, Mul, And, Or, Xor, Xor, Shl, LShr, AShr, SMulHi, UMulHi, SDiv, UDiv,
+                SRem, URem, SMin, SMax, UMin, UMax,
             ],
         });
         let a = self.expression(ty, uniform, depth);
@@ -145,7 +145,8 @@ impl Generator<'_, '_> {
 
     fn compare(&mut self, a: Value, b: Value) -> Value {
         use Compare::*;
-        let op = self.pick(if self.b.ty(a).is_int() { &[SLt, Eq, Ne, SLe, ULt, ULe] } else { &[FLt, FEq, FLe, FUnordered] });
+        let op =
+            self.pick(if self.b.ty(a).is_int() { &[SLt, Eq, Ne, SLe, ULt, ULe] } else { &[FLt, FEq, FLe, FUnordered] });
         if self.one_in(3) { self.b.compare(op, b, a) } else { self.b.compare(op, a, b) }
     }
 
@@ -155,7 +156,8 @@ impl Generator<'_, '_> {
         let limit = (index.low as u64).wrapping_add(self.below((index.high - index.low) as u64 + 2));
         let shift = self.weighted(&[(6, 0), (1, i32::MAX as u64 - 5), (1, u64::from(u32::MAX) - 5)]);
         let index = if shift == 0 { index.value } else { self.b.binary_imm(Binary::Add, index.value, shift) };
-        let limit = if self.one_in(4) { self.bounded(true, 1).value } else { self.opaque(limit.wrapping_add(shift) as u32) };
+        let limit =
+            if self.one_in(4) { self.bounded(true, 1).value } else { self.opaque(limit.wrapping_add(shift) as u32) };
         self.compare(index, limit)
     }
 
@@ -217,7 +219,7 @@ impl Generator<'_, '_> {
     pub(super) fn bounded(&mut self, uniform: bool, depth: u32) -> Bounded {
         self.node(Kind::Expression, |this| {
             let (varying, inner) = (u32::from(!uniform), u32::from(depth > 0));
-            let kinds: [(u32, fn(&mut Self, bool, u32) -> Bounded); 10] = [
+            let kinds: Weighted<fn(&mut Self, bool, u32) -> Bounded> = &[
                 (2, |this, _, _| {
                     let number = this.below(18) as u32;
                     this.number(number)
@@ -247,7 +249,7 @@ impl Generator<'_, '_> {
                 }),
                 (4 * inner, Self::scaled),
             ];
-            this.weighted(&kinds)(this, uniform, depth.saturating_sub(1))
+            this.weighted(kinds)(this, uniform, depth.saturating_sub(1))
         })
     }
 
@@ -265,7 +267,8 @@ impl Generator<'_, '_> {
     /// Shifts, masks and divisions by constants, which keep or break a stride depending on the lane count.
     fn scaled(&mut self, uniform: bool, depth: u32) -> Bounded {
         use Binary::*;
-        let (a, op) = (self.bounded(uniform, depth), self.pick(&[Shl, LShr, AShr, And, Or, Xor, SDiv, UDiv, SRem, URem]));
+        let (a, op) =
+            (self.bounded(uniform, depth), self.pick(&[Shl, LShr, AShr, And, Or, Xor, SDiv, UDiv, SRem, URem]));
         let power = 1 + self.below(5);
         let by = match op {
             Shl | LShr | AShr => power,
@@ -329,7 +332,12 @@ impl Generator<'_, '_> {
     }
 
     /// Counts through the axes that are longer than 1, the first of `axes` slowest.
-    pub(super) fn flatten(&mut self, axes: [Axis; 3], index: fn(Axis) -> Special, size: fn(Axis) -> Special) -> Bounded {
+    pub(super) fn flatten(
+        &mut self,
+        axes: [Axis; 3],
+        index: fn(Axis) -> Special,
+        size: fn(Axis) -> Special,
+    ) -> Bounded {
         let mut flat = None;
         for axis in axes {
             let (index, size) = (self.special(index(axis)), self.special(size(axis)));

@@ -100,7 +100,8 @@ impl Generator<'_, '_> {
     }
 
     fn global_array(&mut self, element: Element, memory: Value) -> Array {
-        let (base, length, divided) = (self.b.offset(memory, self.program.arrays_size), self.block_length(), self.one_in(2));
+        let (base, length, divided) =
+            (self.b.offset(memory, self.program.arrays_size), self.block_length(), self.one_in(2));
         let each_block = if divided { length } else { SLOTS * self.program.threads() };
         self.program.arrays_size += u64::from(each_block * self.program.blocks() * element.bytes).next_multiple_of(8);
         let used = if divided { Use::Owned(self.layout()) } else { Use::OwnedInGrid };
@@ -145,7 +146,8 @@ impl Generator<'_, '_> {
 
     fn layout(&mut self) -> Layout {
         let by = self.below(self.program.threads().into()) as u32;
-        let others = [Layout::Interleaved, Layout::Reversed, Layout::Transposed, Layout::Swizzled(by), Layout::Rotated(by)];
+        let others =
+            [Layout::Interleaved, Layout::Reversed, Layout::Transposed, Layout::Swizzled(by), Layout::Rotated(by)];
         if self.one_in(2) { self.pick(&others) } else { Layout::Rows }
     }
 
@@ -316,7 +318,9 @@ impl Generator<'_, '_> {
 
     /// A grid-stride or block-stride loop over an array.
     pub(super) fn strided_loop(&mut self) {
-        let fits = |array: &Array| matches!(array.used, Use::OwnedInGrid | Use::Owned(Layout::Rows) | Use::Read | Use::Combined(_));
+        let fits = |array: &Array| {
+            matches!(array.used, Use::OwnedInGrid | Use::Owned(Layout::Rows) | Use::Read | Use::Combined(_))
+        };
         let arrays: Vec<_> = self.arrays.iter().copied().filter(fits).collect();
         if arrays.is_empty() {
             return self.counted_loop();
@@ -351,7 +355,8 @@ impl Generator<'_, '_> {
         let distance = self.b.binary_imm(Binary::Sub, index, first.into());
         let inside = self.b.compare_imm(Compare::ULt, distance, length.into());
         self.if_then(inside, |this| {
-            let (extend, first) = this.pick(&[(Convert::ZeroExtend, first.into()), (Convert::SignExtend, first as i32 as u64)]);
+            let (extend, first) =
+                this.pick(&[(Convert::ZeroExtend, first.into()), (Convert::SignExtend, first as i32 as u64)]);
             let wide = this.b.convert(extend, Type::I64, index);
             let wide = this.b.binary_imm(Binary::Sub, wide, first);
             let offset = this.b.binary_imm(Binary::Mul, wide, element.bytes.into());
@@ -363,7 +368,9 @@ impl Generator<'_, '_> {
 
     /// Fills part of a private array, or copies into it from the input or from itself.
     pub(super) fn bulk_access(&mut self) {
-        let Some(&array) = self.arrays.iter().find(|array| array.used == Use::Private) else { return self.assignment() };
+        let Some(&array) = self.arrays.iter().find(|array| array.used == Use::Private) else {
+            return self.assignment();
+        };
         let (align, half) = (array.element.bytes, PRIVATE_LENGTH / 2);
         let [to, from, count] = [(); 3].map(|()| {
             let fixed = self.below(half.into()) as u32;
@@ -416,7 +423,8 @@ impl Generator<'_, '_> {
         let zeros = self.environment.zeros;
         match self.below(6) {
             0..4 => {
-                let (width, ty, bytes) = self.pick(&[(0, Type::I32, 4), (0, Type::I32, 4), (1, Type::I64, 8), (2, Type::I32, 2)]);
+                let (width, ty, bytes) =
+                    self.pick(&[(0, Type::I32, 4), (0, Type::I32, 4), (1, Type::I64, 8), (2, Type::I32, 2)]);
                 let op = self.below(if bytes < 4 { 6 } else { 8 });
                 let row = self.b.offset(self.environment.counters, 64 * (3 * op + width));
                 let uniform = self.one_in(2);
@@ -473,7 +481,8 @@ impl Generator<'_, '_> {
 
     /// Stores each variable in a column of `results`, after folding in what only the kernel can see of its arrays.
     pub(super) fn write_results(&mut self, results: Value) {
-        let hidden: Vec<_> = self.arrays.iter().copied().filter(|array| !array.divided && array.used != Use::OwnedInGrid).collect();
+        let hidden: Vec<_> =
+            self.arrays.iter().copied().filter(|array| !array.divided && array.used != Use::OwnedInGrid).collect();
         for array in hidden {
             let index = self.own_index(array);
             let address = self.address(array, index);

@@ -11,7 +11,7 @@ mod memory;
 
 pub use expression::interesting_bits;
 
-use super::choices::{Choices, Chooser, Kind};
+use super::choices::{Choices, Chooser, Kind, Weighted};
 use crate::differential::{Argument, Case, Launch};
 use kcc::interpret::Geometry;
 use kcc::ir::*;
@@ -61,7 +61,9 @@ enum Barriers {
     /// Where the whole block is together.
     Converged,
     /// Anywhere, so that threads meet at different ones. They all count, or none does.
-    Anywhere { counting: bool },
+    Anywhere {
+        counting: bool,
+    },
 }
 
 /// The threads that are sure to run a piece of code together, if they have not exited.
@@ -149,9 +151,11 @@ impl Chooser for Generator<'_, '_> {
 }
 
 pub fn generate(choices: &mut Choices) -> Case {
-    let geometry = Geometry { block: choices.weighted(&BLOCKS), grid: choices.weighted(&GRIDS), dynamic_shared_size: 0 };
+    let geometry =
+        Geometry { block: choices.weighted(&BLOCKS), grid: choices.weighted(&GRIDS), dynamic_shared_size: 0 };
     let anywhere = |counting| Barriers::Anywhere { counting };
-    let barriers = choices.weighted(&[(8, Barriers::None), (10, Barriers::Converged), (2, anywhere(false)), (1, anywhere(true))]);
+    let barriers =
+        choices.weighted(&[(8, Barriers::None), (10, Barriers::Converged), (2, anywhere(false)), (1, anywhere(true))]);
     let features = Features {
         barriers,
         // Threads that wait at a barrier for others that wait for them at a warp operation would never go on.
@@ -164,7 +168,17 @@ pub fn generate(choices: &mut Choices) -> Case {
     };
     let (hidden, budget) = (choices.below(6) as u32, choices.weighted(&[(6, 4), (6, 8), (4, 16), (1, 40)]));
     let module = Module::default();
-    let mut program = Program { choices, module, geometry, features, callees: Vec::new(), shared: Vec::new(), hidden, arrays_size: 0, budget };
+    let mut program = Program {
+        choices,
+        module,
+        geometry,
+        features,
+        callees: Vec::new(),
+        shared: Vec::new(),
+        hidden,
+        arrays_size: 0,
+        budget,
+    };
 
     let has_callees = program.choices.one_in(5);
     for _ in 0..2 {
@@ -230,7 +244,8 @@ impl Program<'_> {
         let (phase, zero) = (b.alloca(4, 4), b.i32(0));
         b.store(phase, zero);
 
-        let mut generator = Generator::new(&mut self, b, Environment { input, counters, zeros, phase, hidden }, Company::Block);
+        let mut generator =
+            Generator::new(&mut self, b, Environment { input, counters, zeros, phase, hidden }, Company::Block);
         let rank = generator.b.special(Special::ThreadRank);
         generator.declare(rank, false);
         generator.declare(any, true);
@@ -277,7 +292,6 @@ impl<'f, 'c> Generator<'f, 'c> {
     }
 
     fn statement(&mut self) {
-        type Make<'f, 'c> = fn(&mut Generator<'f, 'c>);
         let Features { barriers, warps, atomics, polling, exits, gotos, .. } = self.program.features;
         let together = self.path.company == Company::Block && barriers == Barriers::Converged;
         let warps = warps && self.path.company != Company::Alone;
@@ -285,7 +299,7 @@ impl<'f, 'c> Generator<'f, 'c> {
         let repeats = nests && self.frequency < 20;
         let calls = repeats && (self.callee.is_some() || !self.program.callees.is_empty());
         let when = |allowed: bool, weight: u32| if allowed { weight } else { 0 };
-        let kinds: [(u32, Make<'f, 'c>); 21] = [
+        let kinds: Weighted<fn(&mut Self)> = &[
             (12, Self::assignment),
             (2, Self::declaration),
             (12, Self::array_access),
@@ -309,7 +323,7 @@ impl<'f, 'c> Generator<'f, 'c> {
             (when(warps && repeats, 3), Self::warp_loop),
         ];
         self.program.budget = self.program.budget.saturating_sub(1);
-        self.weighted(&kinds)(self);
+        self.weighted(kinds)(self);
     }
 
     fn declare(&mut self, value: Value, uniform: bool) -> Variable {
@@ -335,11 +349,16 @@ impl<'f, 'c> Generator<'f, 'c> {
     }
 
     fn assignment(&mut self) {
-        let assignable = |variable: &Variable| variable.counts_to.is_none() && variable.uniform_on.is_none_or(|on| on == self.path);
+        let assignable =
+            |variable: &Variable| variable.counts_to.is_none() && variable.uniform_on.is_none_or(|on| on == self.path);
         let variables: Vec<_> = self.variables.iter().copied().filter(assignable).collect();
         let variable = self.pick(&variables);
         let value = self.expression(variable.ty, variable.uniform_on.is_some(), 3);
-        if self.one_in(3) { drop(self.b.store(variable.slot, value)) } else { self.accumulate(variable, value) }
+        if self.one_in(3) {
+            self.b.store(variable.slot, value);
+        } else {
+            self.accumulate(variable, value)
+        }
     }
 
     fn accumulate(&mut self, variable: Variable, value: Value) {
