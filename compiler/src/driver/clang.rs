@@ -38,6 +38,7 @@ pub(super) enum Side {
 
 pub(super) struct Clang {
     path: PathBuf,
+    version: u32,
 }
 
 impl Clang {
@@ -46,7 +47,7 @@ impl Clang {
         if let Some(name) = env::var_os("KCC_CLANG").filter(|name| !name.is_empty()) {
             let path = if name.as_bytes().contains(&b'/') { Some(PathBuf::from(&name)) } else { find_program(&name) };
             let problem = match path.and_then(|path| Some((version(&path)?, path))) {
-                Some((OLDEST.., path)) => return Ok(Clang { path }),
+                Some((version @ OLDEST.., path)) => return Ok(Clang { path, version }),
                 Some((version, _)) => format!("is clang {version}"),
                 None => "is not a clang that can be run".into(),
             };
@@ -60,7 +61,7 @@ impl Clang {
         let candidates = entries.filter(|entry| entry.file_name() == "clang" || numbered(&entry.file_name()).is_some());
         let versions = candidates.filter_map(|entry| Some((version(&entry.path())?, entry.path())));
         match versions.min_by_key(|&(version, _)| std::cmp::Reverse(version)) {
-            Some((OLDEST.., path)) => Ok(Clang { path }),
+            Some((version @ OLDEST.., path)) => Ok(Clang { path, version }),
             _ => Err(Error::new(format!("kcc needs clang {OLDEST} or later to read C++, and found none: {ADVICE}"))),
         }
     }
@@ -100,6 +101,10 @@ impl Session<'_> {
         let request = self.request;
         let mut command = self.bare_clang()?;
         command.args(CUDA.split(' ')).arg("-include").arg(self.toolkit()?.include().join("kcc/prelude.h"));
+        if self.clang()?.version < 22 {
+            // Template libraries declare such functions for overload resolution. Later clangs always allow them.
+            command.args(["-Xclang", "-fcuda-allow-variadic-functions"]);
+        }
         command.arg("-D__CUDACC_RELAXED_CONSTEXPR__");
         command.args(request.relocatable.then_some("-D__CUDACC_RDC__"));
         command.args(self.source_flags(Language::Cuda)?);

@@ -23,6 +23,16 @@ namespace __kcc {
 
 enum rounding { to_nearest, to_zero, to_higher, to_lower };
 
+/* The exponent and fraction fields of the number nearest to |x|, as if the exponent had no upper limit. */
+__KCC_BOTH unsigned long long round_size(double x, int fraction_bits, int least_exponent) {
+    unsigned long long size = bit_cast<unsigned long long>(x) << 1 >> 1, digits = size << 12 >> 12 | 1ull << 52;
+    int exponent = (int)(size >> 52) - 1023, kept = exponent < least_exponent ? least_exponent : exponent;
+    int dropped = 52 - fraction_bits + kept - exponent;
+    digits = dropped < 54 ? (digits + (1ull << (dropped - 1)) - 1 + (digits >> dropped & 1)) >> dropped : 0;
+    /* The leading digit, and a carry out of it, add to the exponent. */
+    return digits + ((unsigned long long)(kept - least_exponent) << fraction_bits);
+}
+
 template <int fraction_bits> struct narrow_format {
     enum {
         is_half = fraction_bits == 10,
@@ -53,15 +63,9 @@ template <int fraction_bits> struct narrow_format {
         return bits & 0x8000 ? -value : value;
     }
     static __KCC_BOTH unsigned short nearest(double x) {
-        unsigned long long bits = bit_cast<unsigned long long>(x), size = bits << 1 >> 1;
-        if (size > 0x7ffull << 52) return quiet_nan;
-        int exponent = (int)(size >> 52) - 1023, kept = exponent < least_exponent ? (int)least_exponent : exponent;
-        int dropped = 52 - fraction_bits + kept - exponent;
-        unsigned long long digits = size << 12 >> 12 | 1ull << 52, result = 0;
-        if (dropped < 54) result = (digits + (1ull << (dropped - 1)) - 1 + (digits >> dropped & 1)) >> dropped;
-        /* The leading digit, and a carry out of it, add to the exponent. */
-        result += (unsigned long long)(kept - least_exponent) << fraction_bits;
-        return (unsigned short)(bits >> 63 << 15 | (result < infinity ? result : (unsigned)infinity));
+        if (x != x) return quiet_nan;
+        unsigned long long sign = bit_cast<unsigned long long>(x) >> 63, size = round_size(x, fraction_bits, least_exponent);
+        return (unsigned short)(sign << 15 | (size < infinity ? size : (unsigned)infinity));
     }
 #endif
 

@@ -2,6 +2,7 @@
 #include "../check.h"
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_fp8.h>
 
 const int N = 4096;
 struct Row { unsigned short sum, product, quotient, fused, greatest, up, down, inward, from_int; int to_int; };
@@ -72,6 +73,10 @@ int main() {
   EQ((float)__ull2bfloat16_rn((257ull << 54) + 1), 258 * 0x1p54f, 0);
   EQ(__half2short_rn(__half(65504)), SHRT_MAX, 0);
   EQ(__hisinf(__half(-65520.f)), -1, 0);
+  EQ((float)__nv_fp8_e4m3(1000), 448.f, 0);
+  EQ((double)__nv_fp8_e4m3(-0x1.8p-9), -0x1p-8, 0);
+  EQ((float)(__half)__nv_fp8_e5m2(__half(11)), 12.f, 0);
+  EQ(__nv_cvt_float_to_fp8(1e6f, __NV_NOSAT, __NV_E5M2), 0x7c, 0);
 
   Buf<__half2> total(1);
   Buf<__nv_bfloat16> last(1);
