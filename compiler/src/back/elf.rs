@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 const MOST_VARIABLE_BYTES: u64 = 7 << 28;
 const CACHE_LINE: u64 = 64;
 /// Keeps the symbol of a variable apart from that of its stand-in in host code.
-const VARIABLE_PREFIX: &str = "kcc_variable_";
+pub(crate) const VARIABLE_PREFIX: &str = "kcc_variable_";
 
 /// The symbols of what the kernels and the host's variables reach.
 #[derive(Default)]

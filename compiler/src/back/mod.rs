@@ -8,6 +8,7 @@ mod isa;
 mod lower;
 mod portable;
 
+pub(crate) use elf::VARIABLE_PREFIX;
 use crate::ir::{FuncId, Function, GlobalId, Loc, Module, Signature, Type};
 use crate::options::Options;
 use crate::target::Target;

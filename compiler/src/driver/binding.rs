@@ -6,12 +6,11 @@
 //!
 //! Both work on text that clang has just written: the device's IR and the host's assembly.
 
+use crate::back::VARIABLE_PREFIX;
 use crate::front::has_local_mangling;
 use rustc_hash::FxHashMap;
 use std::fmt::Write;
 
-/// Followed by its name, the symbol of a variable in an object of ours.
-pub(super) const VARIABLE_PREFIX: &str = "kcc_variable_";
 /// How `__managed__` shows in the IR.
 const MANAGED: &str = "section \".kcc.managed\"";
 
@@ -38,11 +37,7 @@ impl Bindings {
                 bindings.managed.push(name.into());
             }
             let Some(suffix) = suffix else { continue };
-            let is_unique = !keywords.any(|word| {
-                ["extern", "weak", "linkonce"]
-                    .iter()
-                    .any(|kind| word.starts_with(kind) && word != "externally_initialized")
-            });
+            let is_unique = !keywords.any(|word| ["external", "weak", "weak_odr", "linkonce_odr"].contains(&word));
             if has_local_mangling(name) {
                 bindings.renamed.insert(name.into(), format!("{name}.{suffix}"));
             } else if is_variable && is_unique && !is_managed && after.contains(" externally_initialized ") {
@@ -59,6 +54,11 @@ impl Bindings {
     /// The symbols of the device's object that the host refers to.
     pub(super) fn managed_symbols(&self) -> impl Iterator<Item = String> {
         self.managed.iter().map(|name| format!("{VARIABLE_PREFIX}{}", self.renamed.get(name).unwrap_or(name)))
+    }
+
+    /// `name=symbol` for each managed variable, which [`edit_host`](Self::edit_host) leaves undefined.
+    pub(super) fn redirections(&self) -> Vec<String> {
+        self.managed.iter().zip(self.managed_symbols()).map(|(name, symbol)| format!("{name}={symbol}")).collect()
     }
 
     pub(super) fn edit_device(&self, ir: &str) -> String {
@@ -80,8 +80,8 @@ impl Bindings {
     pub(super) fn edit_host(&self, assembly: &str) -> String {
         let is_managed = |name: &str| self.managed.iter().any(|managed| managed == name.trim_matches('"'));
         let mut edited = String::with_capacity(assembly.len());
-        for (name, symbol) in self.managed.iter().zip(self.managed_symbols()) {
-            _ = writeln!(edited, ".hidden \"{symbol}\"\n.set \"{name}\", \"{symbol}\"");
+        for name in &self.managed {
+            _ = writeln!(edited, ".hidden \"{name}\"");
         }
         for line in assembly.lines() {
             let mut words = line.split([' ', '\t', ',']).filter(|word| !word.is_empty());

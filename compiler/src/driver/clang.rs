@@ -1,6 +1,6 @@
 //! Finds clang, and knows how to ask it for each side of a CUDA file without NVIDIA's toolkit.
 
-use super::request::Language;
+use super::request::{Goal, Language};
 use super::session::{Session, find_program};
 use super::toolkit::CUDA_VERSION;
 use super::words::join;
@@ -98,9 +98,22 @@ impl Session<'_> {
 
     /// The command for one side of a CUDA file, all but the input and what to make of it.
     pub(super) fn cuda_compiler(&self, side: Side) -> Result<Command> {
+        let plain = self.cuda_without_prelude(side)?;
+        let prelude = self.toolkit()?.include().join("kcc/prelude.h");
+        let only_preprocesses = matches!(self.request.goal, Goal::Preprocess | Goal::Dependencies);
+        let mut command = Command::new(plain.get_program());
+        match (!only_preprocesses).then(|| self.precompiled(&plain, &prelude)).flatten() {
+            Some(precompiled) => command.args(["-Xclang", "-include-pch", "-Xclang"]).arg(precompiled),
+            None => command.arg("-include").arg(prelude),
+        };
+        command.args(plain.get_args());
+        Ok(command)
+    }
+
+    fn cuda_without_prelude(&self, side: Side) -> Result<Command> {
         let request = self.request;
         let mut command = self.bare_clang()?;
-        command.args(CUDA.split(' ')).arg("-include").arg(self.toolkit()?.include().join("kcc/prelude.h"));
+        command.args(CUDA.split(' '));
         if self.clang()?.version < 22 {
             // Template libraries declare such functions for overload resolution. Later clangs always allow them.
             command.args(["-Xclang", "-fcuda-allow-variadic-functions"]);

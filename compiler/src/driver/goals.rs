@@ -9,6 +9,7 @@ use super::unit::{self, Unit};
 use super::{Failure, depend, header};
 use crate::{Result, front, ir};
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
 /// What a run has made so far.
 #[derive(Default)]
@@ -62,7 +63,7 @@ impl Session<'_> {
         prerequisites: &mut Vec<PathBuf>,
     ) -> Result<Vec<front::Source>> {
         let source = |input: &Input| match input.kind {
-            Kind::Source(Language::Cuda) => self.device_side(&input.path, prerequisites),
+            Kind::Source(Language::Cuda) => self.device_side(&input.path, Stdio::inherit(), prerequisites),
             _ => input.device_ir().ok_or_else(|| input.refuse("is neither CUDA nor device IR")),
         };
         inputs.iter().map(source).collect()
@@ -104,7 +105,7 @@ impl Session<'_> {
             };
             let mut prerequisites = Vec::new();
             for compiler in compilers {
-                let output = self.compilation(compiler, &input.path, &["-E"])?.finish(&mut prerequisites)?;
+                let output = self.translate(compiler, &input.path, &["-E"], &mut prerequisites)?;
                 if request.goal == Goal::Preprocess {
                     text.extend(files::load(&output)?);
                     break;

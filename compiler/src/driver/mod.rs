@@ -14,6 +14,7 @@ mod header;
 mod input;
 mod interrupt;
 mod link;
+mod prelude;
 mod relocatable;
 mod request;
 mod session;

@@ -113,9 +113,7 @@ impl Session<'_> {
         options.export_kernels = !extra.is_empty();
         sources.append(extra);
         let device = self.scratch_file("device.o", self.compile(&sources, &options)?.bytes)?;
-        if !managed.is_empty() {
-            self.edit_symbols(&device, "--globalize-symbol", &managed)?;
-        }
+        self.edit_symbols(&device, "--globalize-symbol", &managed)?;
         let object = self.scratch("linked.o")?;
         self.run(self.gnu_tool("ld").arg("-r").arg(device).args(aliases).arg("-o").arg(&object))?;
         self.edit_symbols(&object, "--localize-symbol", &[MODULE_SYMBOL.into()])?;

@@ -9,20 +9,21 @@ use super::words;
 use crate::options::Options;
 use crate::pipeline::{self, Compiled, Emit};
 use crate::{Error, Result, front};
-use std::cell::{Cell, OnceCell};
 use std::env;
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 /// Passes do not recurse on the size of the input, but the parsers do on its nesting, up to their limits.
 const STACK_SIZE: usize = 256 << 20;
 
 pub(super) struct Session<'a> {
     pub(super) request: &'a Request,
-    toolkit: OnceCell<Result<Toolkit>>,
-    clang: OnceCell<Result<Clang>>,
-    scratch: OnceCell<Result<Temporary>>,
-    scratch_files: Cell<u32>,
+    toolkit: OnceLock<Result<Toolkit>>,
+    clang: OnceLock<Result<Clang>>,
+    scratch: OnceLock<Result<Temporary>>,
+    scratch_files: AtomicU32,
 }
 
 impl Session<'_> {
@@ -45,7 +46,7 @@ impl Session<'_> {
             let parent = env::temp_dir();
             Temporary::folder(&parent).map_err(cannot("make a temporary folder in", &parent))
         });
-        let number = self.scratch_files.replace(self.scratch_files.get() + 1);
+        let number = self.scratch_files.fetch_add(1, Ordering::Relaxed);
         Ok(folder.as_ref().map_err(Error::clone)?.path().join(format!("{number}-{name}")))
     }
 
@@ -67,20 +68,27 @@ impl Session<'_> {
     }
 
     pub(super) fn run(&self, command: &mut Command) -> Result<()> {
-        self.start(command)?.finish().map(drop)
+        let status = self.wait_for(command)?;
+        let failure = || Error::new(format!("{} failed ({status})", command.get_program().display()));
+        status.success().then_some(()).ok_or_else(failure)
     }
 
-    pub(super) fn start(&self, command: &mut Command) -> Result<Job> {
-        let program = command.get_program().display().to_string();
+    fn wait_for(&self, command: &mut Command) -> Result<ExitStatus> {
         if self.request.verbose {
             let line: Vec<_> =
                 [command.get_program()].into_iter().chain(command.get_args()).map(words::quote).collect();
             files::report(format!("#$ {}\n", line.join(" ")));
         }
-        let mut leftovers = leftovers();
-        let child = command.stdin(Stdio::null()).spawn().map_err(cannot("run", program.as_ref()))?;
-        leftovers.children.push(child.id());
-        Ok(Job { id: child.id(), child: Some(child), program })
+        let program = PathBuf::from(command.get_program());
+        let mut child = {
+            let mut leftovers = leftovers();
+            let child = command.stdin(Stdio::null()).spawn().map_err(cannot("run", &program))?;
+            leftovers.children.push(child.id());
+            child
+        };
+        let status = child.wait();
+        leftovers().children.retain(|&id| id != child.id());
+        status.map_err(cannot("wait for", &program))
     }
 
     /// Links and compiles device IR, and prints the remarks and dumps that were asked for.
@@ -99,34 +107,6 @@ impl Session<'_> {
             compiled.remarks.iter().for_each(|remark| files::report(format!("{remark}\n")));
         }
         Ok(compiled)
-    }
-}
-
-/// A running program. Dropping it waits for its end.
-pub(super) struct Job {
-    child: Option<Child>,
-    id: u32,
-    program: String,
-}
-
-impl Job {
-    /// Returns what the program wrote to its standard output, if that is a pipe. What it wrote to a piped standard
-    /// error is shown only if it fails.
-    pub(super) fn finish(mut self) -> Result<Vec<u8>> {
-        let child = self.child.take().expect("only `finish` and `drop` take the child");
-        let output = child.wait_with_output().map_err(cannot("wait for", self.program.as_ref()))?;
-        if output.status.success() {
-            return Ok(output.stdout);
-        }
-        files::report(output.stderr);
-        Err(Error::new(format!("{} failed ({})", self.program, output.status)))
-    }
-}
-
-impl Drop for Job {
-    fn drop(&mut self) {
-        _ = self.child.take().map(Child::wait_with_output);
-        leftovers().children.retain(|&child| child != self.id);
     }
 }
 

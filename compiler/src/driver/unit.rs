@@ -4,10 +4,12 @@ use super::binding::Bindings;
 use super::clang::Side;
 use super::input::{Input, Kind};
 use super::request::{Goal, Language};
-use super::session::{Job, Session};
+use super::session::Session;
 use super::{depend, files, relocatable};
 use crate::options::Options;
+use crate::pipeline::Compiled;
 use crate::{Result, front, ir};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -25,33 +27,15 @@ pub(super) struct Unit {
     pub(super) device_ir: Option<Vec<u8>>,
 }
 
-/// A compiler at work on a source file.
-pub(super) struct Compilation {
-    job: Job,
-    output: PathBuf,
-    rule: Option<PathBuf>,
-}
-
-impl Compilation {
-    /// Returns the output's path.
-    pub(super) fn finish(self, prerequisites: &mut Vec<PathBuf>) -> Result<PathBuf> {
-        self.job.finish()?;
-        if let Some(rule) = self.rule {
-            prerequisites.extend(depend::prerequisites(&files::load(&rule)?));
-        }
-        Ok(self.output)
-    }
-}
-
 impl Session<'_> {
     pub(super) fn unit(&self, input: &Input) -> Result<Unit> {
         let mut unit = Unit::default();
         unit.object = match input.kind {
             Kind::Source(Language::Cuda) => return self.cuda_unit(&input.path),
             Kind::DeviceIr(_) => return self.device_unit(&Vec::from_iter(input.device_ir())),
-            Kind::Source(language) => self
-                .compilation(self.host_compiler(language)?, &input.path, &["-c"])?
-                .finish(&mut unit.prerequisites)?,
+            Kind::Source(language) => {
+                self.translate(self.host_compiler(language)?, &input.path, &["-c"], &mut unit.prerequisites)?
+            }
             Kind::HostIr | Kind::Assembly => {
                 let object = self.scratch("host.o")?;
                 let mut clang = self.bare_clang()?;
@@ -75,59 +59,77 @@ impl Session<'_> {
     }
 
     /// The device side of a CUDA file, as IR.
-    pub(super) fn device_side(&self, source: &Path, prerequisites: &mut Vec<PathBuf>) -> Result<front::Source> {
-        let compilation = self.compilation(self.cuda_compiler(Side::Device)?, source, &["-S", "-emit-llvm"])?;
-        Ok(front::Source { name: ir_name(source), bytes: files::load(&compilation.finish(prerequisites)?)? })
+    pub(super) fn device_side(
+        &self,
+        source: &Path,
+        messages: Stdio,
+        prerequisites: &mut Vec<PathBuf>,
+    ) -> Result<front::Source> {
+        let mut clang = self.cuda_compiler(Side::Device)?;
+        clang.stderr(messages);
+        let ir = self.translate(clang, source, &["-S", "-emit-llvm"], prerequisites)?;
+        Ok(front::Source { name: ir_name(source), bytes: files::load(&ir)? })
     }
 
     fn cuda_unit(&self, source: &Path) -> Result<Unit> {
         let mut unit = Unit::default();
-        let host = self.compilation(self.cuda_compiler(Side::Host)?, source, &["-c"])?;
-        let mut clang = self.cuda_compiler(Side::Device)?;
-        clang.stderr(Stdio::piped());
-        let device = self.compilation(clang, source, &["-S", "-emit-llvm"])?;
+        let mut of_host = Vec::new();
+        let log = self.scratch("messages")?;
+        let messages = File::create(&log).map_err(files::cannot("write", &log))?;
+        let (host, device) = std::thread::scope(|scope| {
+            let host = scope.spawn(|| self.translate(self.cuda_compiler(Side::Host)?, source, &["-c"], &mut of_host));
+            let device = self.device_side(source, messages.into(), &mut unit.prerequisites).and_then(|ir| {
+                let compiled = (!self.request.relocatable).then(|| self.compile_for_host(&ir)).transpose()?;
+                Ok((ir, compiled))
+            });
+            (host.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), device)
+        });
         // Both sides find most errors, so the device's are shown only if the host has none.
-        let mut host_object = host.finish(&mut unit.prerequisites)?;
-        let ir = files::load(&device.finish(&mut unit.prerequisites)?)?;
-        let text = String::from_utf8_lossy(&ir);
+        let mut host = host?;
+        files::report(files::load(&log)?);
+        let (ir, compiled) = device?;
+        unit.prerequisites.append(&mut of_host);
 
-        let suffix = self.request.relocatable.then(|| relocatable::suffix(&ir, self.request.output.as_deref()));
-        let bindings = Bindings::new(&text, suffix.as_deref());
+        let text = String::from_utf8_lossy(&ir.bytes);
+        let suffix = relocatable::suffix(&ir.bytes, self.request.output.as_deref());
+        let bindings = Bindings::new(&text, self.request.relocatable.then_some(&suffix));
         if !bindings.is_empty() {
-            host_object = self.bound_host_side(source, &bindings)?;
+            host = self.bound_host_side(source, &bindings)?;
         }
-        unit.object = match suffix {
-            Some(suffix) => self.carry_device_ir(&host_object, ir_name(source), &suffix, &bindings, &text)?,
-            None => {
-                let options = Options {
-                    module_symbol: Some(MODULE_SYMBOL.into()),
-                    export_kernels: self.request.header.is_some(),
-                    ..self.request.options.clone()
-                };
-                let compiled = self.compile(&[front::Source { name: ir_name(source), bytes: ir.clone() }], &options)?;
+        unit.object = match compiled {
+            Some(compiled) => {
                 unit.kernels = compiled.kernels;
-                self.merge(&host_object, &self.scratch_file("device.o", compiled.bytes)?, &bindings)?
+                self.merge(&host, &self.scratch_file("device.o", compiled.bytes)?, &bindings)?
             }
+            None => self.carry_device_ir(&host, ir.name, &suffix, &bindings, &text)?,
         };
-        unit.device_ir = Some(ir);
+        unit.device_ir = Some(ir.bytes);
         Ok(unit)
     }
 
+    fn compile_for_host(&self, ir: &front::Source) -> Result<Compiled> {
+        let options = Options {
+            module_symbol: Some(MODULE_SYMBOL.into()),
+            export_kernels: self.request.header.is_some(),
+            ..self.request.options.clone()
+        };
+        self.compile(std::slice::from_ref(ir), &options)
+    }
+
     fn bound_host_side(&self, source: &Path, bindings: &Bindings) -> Result<PathBuf> {
-        let compilation = self.compilation(self.cuda_compiler(Side::Host)?, source, &["-S", "-w"])?;
-        let assembly = files::load(&compilation.finish(&mut Vec::new())?)?;
+        let assembly = self.translate(self.cuda_compiler(Side::Host)?, source, &["-S", "-w"], &mut Vec::new())?;
+        let assembly = files::load(&assembly)?;
         let assembly = self.scratch_file("host.s", bindings.edit_host(&String::from_utf8_lossy(&assembly)))?;
         let object = self.scratch("host.o")?;
         self.run(self.bare_clang()?.arg("-c").arg(assembly).arg("-o").arg(&object))?;
+        self.edit_symbols(&object, "--redefine-sym", &bindings.redirections())?;
         Ok(object)
     }
 
     /// Joins both sides. The symbols between them become local, so every file can use the same names.
     fn merge(&self, host: &Path, device: &Path, bindings: &Bindings) -> Result<PathBuf> {
         let managed: Vec<_> = bindings.managed_symbols().collect();
-        if !managed.is_empty() {
-            self.edit_symbols(device, "--globalize-symbol", &managed)?;
-        }
+        self.edit_symbols(device, "--globalize-symbol", &managed)?;
         let object = self.scratch("unit.o")?;
         self.run(self.gnu_tool("ld").arg("-r").args([device, host]).arg("-o").arg(&object))?;
         self.edit_symbols(&object, "--localize-symbol", &[managed, vec![MODULE_SYMBOL.into()]].concat())?;
@@ -135,11 +137,18 @@ impl Session<'_> {
     }
 
     pub(super) fn edit_symbols(&self, object: &Path, edit: &str, symbols: &[String]) -> Result<()> {
+ if symbols.is_empty() { return Ok(()); }
         self.run(self.gnu_tool("objcopy").args(symbols.iter().map(|symbol| format!("{edit}={symbol}"))).arg(object))
     }
 
-    /// Starts `compiler`, with flags that say what to make of `source`.
-    pub(super) fn compilation(&self, mut compiler: Command, source: &Path, goal: &[&str]) -> Result<Compilation> {
+    /// Runs `compiler`, with flags that say what to make of `source`. Returns the output's path.
+    pub(super) fn translate(
+        &self,
+        mut compiler: Command,
+        source: &Path,
+        goal: &[&str],
+        prerequisites: &mut Vec<PathBuf>,
+    ) -> Result<PathBuf> {
         let dependencies = &self.request.dependencies;
         let output = self.scratch(&source.file_stem().unwrap_or_default().to_string_lossy())?.with_added_extension("o");
         let wants_rule = dependencies.as_side_effect || self.request.goal == Goal::Dependencies;
@@ -147,7 +156,14 @@ impl Session<'_> {
         if let Some(rule) = &rule {
             compiler.args([if dependencies.skip_system_headers { "-MMD" } else { "-MD" }, "-MT", "x", "-MF"]).arg(rule);
         }
-        Ok(Compilation { job: self.start(compiler.args(goal).arg(source).arg("-o").arg(&output))?, output, rule })
+        self.run(compiler.args(goal).arg(source).arg("-o").arg(&output))?;
+        if let Some(rule) = rule {
+            // A rule that named files in the cache would break the build once that is cleaned.
+            let cache = &self.toolkit()?.root;
+            prerequisites.push(source.into());
+            prerequisites.extend(depend::prerequisites(&files::load(&rule)?).filter(|path| !path.starts_with(cache)));
+        }
+        Ok(output)
     }
 }
 
