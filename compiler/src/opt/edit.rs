@@ -145,12 +145,18 @@ pub fn funnel(func: &mut Function, edges: &[(Block, usize)], target: Block) -> B
         return middle;
     }
     let middle = func.add_block();
-    let args: Args =
-        func[target].params.clone().into_iter().map(|param| func.add_param(middle, func.ty(param))).collect();
+    let passed: Vec<_> = edges.iter().map(|&(from, index)| func[from].terminator.edges()[index].args.clone()).collect();
+    // What all of them pass stays in sight.
+    let is_fixed: Vec<_> =
+        (passed[0].iter().enumerate()).map(|(at, &first)| passed.iter().all(|args| args[at] == first)).collect();
+    let forward =
+        |(&first, &fixed): (&Value, &bool)| if fixed { first } else { func.add_param(middle, func.ty(first)) };
+    let args: Args = passed[0].iter().zip(&is_fixed).map(forward).collect();
     func[middle].terminator = Terminator::Jump(Edge { to: target, args });
     func[middle].cold = func[target].cold;
-    for &(from, index) in edges {
-        func[from].terminator.edges_mut()[index].to = middle;
+    for (&(from, index), args) in edges.iter().zip(passed) {
+        let args = args.into_iter().zip(&is_fixed).filter(|&(_, &fixed)| !fixed).map(|(arg, _)| arg).collect();
+        func[from].terminator.edges_mut()[index] = Edge { to: middle, args };
     }
     middle
 }

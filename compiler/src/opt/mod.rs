@@ -25,6 +25,7 @@ mod reducible;
 mod rotate;
 mod simplify_cfg;
 mod sink;
+mod split_accesses;
 pub mod ssa;
 mod thread_jumps;
 mod unroll;
@@ -48,6 +49,7 @@ pub use reducible::make_reducible;
 pub use rotate::rotate_loops;
 pub use simplify_cfg::simplify_cfg;
 pub use sink::sink;
+pub use split_accesses::split_accesses;
 pub use thread_jumps::thread_jumps;
 pub use unroll::unroll_loops;
 
@@ -79,6 +81,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("simplify", simplify),
     ("simplify_cfg", |_, func| simplify_cfg(func)),
     ("sink", |_, func| sink(func)),
+    ("split_accesses", split_accesses),
     ("thread_jumps", |_, func| thread_jumps(func)),
     ("unroll", unroll_loops),
 ];
@@ -121,6 +124,7 @@ pub fn optimize(module: &Module, func: &mut Function, has_fma: bool) {
     divide_by_constants(func);
     convert_branches(module, func);
     simplify(module, func);
+    split_accesses(module, func);
     hoist(module, func);
     carry_in_registers(module, func);
     remove_dead_stores(module, func);
