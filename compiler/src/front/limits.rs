@@ -2,6 +2,10 @@
 
 /// The size of one input file.
 pub(crate) const INPUT_BYTES: usize = 256 << 20;
+/// The instructions in one file of text.
+pub(crate) const INSTRUCTIONS: usize = 8 << 20;
+/// The numbers in one file of bitcode, where each record counts as 16 more.
+pub(crate) const BITCODE_FIELDS: u64 = 192 << 20;
 /// How deep types and constants may lie in each other. It bounds all recursion in the front end.
 pub(crate) const NESTING: u32 = 256;
 /// The operations in one constant expression.

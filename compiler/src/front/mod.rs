@@ -3,6 +3,7 @@
 //! `text` and `bitcode` fill the structures of `syntax`, `check` proves them well formed, `link` resolves names
 //! between modules, and `lower` translates what the kernels reach.
 
+mod bitcode;
 mod check;
 mod limits;
 mod link;
@@ -47,7 +48,11 @@ pub fn is_host_ir(source: &Source) -> bool {
 }
 
 fn triple(source: &Source) -> Option<(String, Offset)> {
-    text::triple(&source.bytes)
+    if bitcode::is_bitcode(&source.bytes) {
+        Some((bitcode::triple(&source.bytes)?, 0))
+    } else {
+        text::triple(&source.bytes)
+    }
 }
 
 fn names_a_cpu(triple: &str) -> bool {
@@ -89,7 +94,8 @@ impl<'a> Unit<'a> {
 
     fn parse(self) -> Result<Unit<'a>> {
         let parse = || -> Parsed<_> {
-            let mut module = text::parse(self.bytes)?;
+            let mut module =
+                if bitcode::is_bitcode(self.bytes) { bitcode::parse(self.bytes) } else { text::parse(self.bytes) }?;
             module.types.lay_out()?;
             check::module(&module)?;
             module.apply_annotations();
@@ -99,7 +105,11 @@ impl<'a> Unit<'a> {
         Ok(Unit { module, ..self })
     }
 
+    /// Bitcode has no lines, so its places are the file alone.
     fn place(&self, offset: Offset) -> Location {
+        if bitcode::is_bitcode(self.bytes) {
+            return Location { file: self.name.clone(), line: 0, column: 0 };
+        }
         let starts = self.line_starts.get_or_init(|| {
             let first = if self.bytes.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
             let ends = (1..).zip(self.bytes).filter(|&(_, &byte)| byte == b'\n');

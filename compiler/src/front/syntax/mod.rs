@@ -129,15 +129,11 @@ pub(crate) struct Function {
     pub body: Option<Body>,
 }
 
-impl Function {
-    /// Takes note of a string attribute.
-    pub fn set_attribute(&mut self, key: &[u8], value: &[u8]) {
-        if matches!(key, b"nvvm.maxntid" | b"nvvm.reqntid") {
-            for (bound, text) in self.bounds.iter_mut().zip(String::from_utf8_lossy(value).split(',')) {
-                *bound = text.trim().parse().ok();
-            }
-        }
-    }
+/// What a string attribute says of [`Function::bounds`].
+pub(crate) fn launch_bounds(key: &[u8], value: &[u8]) -> Option<[Option<u64>; 3]> {
+    let text = std::str::from_utf8(value).ok().filter(|_| matches!(key, b"nvvm.maxntid" | b"nvvm.reqntid"))?;
+    let mut numbers = text.split(',');
+    Some([(); 3].map(|()| numbers.next()?.trim().parse().ok()))
 }
 
 #[derive(Clone, Default)]
@@ -252,6 +248,34 @@ impl Module {
         match operand {
             Operand::Local(local) => body.locals[local],
             Operand::Const(constant) => self.constants[constant].ty,
+        }
+    }
+
+    /// The type that follows from an instruction's operands, or else the one that it has.
+    pub fn result_type(&mut self, body: &Body, inst: &Inst) -> Parsed<TypeId> {
+        let args: SmallVec<[TypeId; 4]> = inst.args.iter().map(|&arg| self.type_of(body, arg)).collect();
+        let (types, offset) = (&mut self.types, inst.offset);
+        match &inst.op {
+            Opcode::Int(_) | Opcode::Float(_) | Opcode::FRem | Opcode::FNeg | Opcode::Freeze => Ok(args[0]),
+            Opcode::InsertElement | Opcode::InsertValue(_) => Ok(args[0]),
+            Opcode::Select | Opcode::Update(_) => Ok(args[1]),
+            Opcode::ExtractElement => Ok(types.element(args[0])),
+            Opcode::ShuffleVector => types.shaped_like(types.element(args[0]), args[2], offset),
+            Opcode::ExtractValue(path) => (types.member_at(args[0], path))
+                .ok_or_else(|| Fault::new(offset, format!("`{}` has no such member", types.show(args[0])))),
+            Opcode::IntCompare(..) | Opcode::FloatCompare(_) => {
+                let bool = types.intern(TypeKind::Int(1), offset)?;
+                types.shaped_like(bool, args[0], offset)
+            }
+            Opcode::GetElementPtr(_) => {
+                let widest = args.iter().copied().find(|&ty| types.vector_length(ty).is_some());
+                types.shaped_like(types.element(args[0]), widest.unwrap_or(args[0]), offset)
+            }
+            Opcode::CompareExchange => {
+                let fields = [args[1], types.intern(TypeKind::Int(1), offset)?].into();
+                types.intern(TypeKind::Struct { fields, packed: false }, offset)
+            }
+            _ => Ok(inst.ty),
         }
     }
 

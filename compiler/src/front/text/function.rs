@@ -111,6 +111,12 @@ impl<'s> Parser<'s> {
             self.advance();
             self.expect('=')?;
         }
+        self.instructions += 1;
+        if self.instructions > limits::INSTRUCTIONS {
+            return Err(
+                self.fault(format!("the file has more instructions than the limit of {}", limits::INSTRUCTIONS))
+            );
+        }
         let mut inst = self.operation(false)?;
         inst.offset = offset;
         while self.eat(',') {
@@ -220,6 +226,7 @@ impl<'s> Parser<'s> {
             "ret" | "br" | "switch" | "unreachable" | "phi" if !constant => self.control_flow(opcode, &mut inst)?,
             _ => self.pure_operation(opcode, &mut inst, constant)?,
         };
+        inst.ty = self.module.result_type(&self.function.body, &inst)?;
         Ok(inst)
     }
 
@@ -241,9 +248,14 @@ impl<'s> Parser<'s> {
         let op = if opcode == "getelementptr" {
             self.element_address(inst, constant)?
         } else {
-            inst.ty = self.typed(inst, constant)?;
+            let first = self.typed(inst, constant)?;
             match operator {
-                Some(op) => self.second_operand(op, inst, constant)?,
+                Some(op) => {
+                    self.expect(',')?;
+                    let ty = if constant { self.ty()? } else { first };
+                    inst.args.push(self.operand(ty, constant)?);
+                    op
+                }
                 None => self.other_operands(opcode, inst, constant)?,
             }
         };
@@ -272,51 +284,16 @@ impl<'s> Parser<'s> {
         })
     }
 
-    fn second_operand(&mut self, op: Opcode, inst: &mut Inst, constant: bool) -> Parsed<Opcode> {
-        self.expect(',')?;
-        let ty = if constant { self.ty()? } else { inst.ty };
-        inst.args.push(self.operand(ty, constant)?);
-        if matches!(op, Opcode::IntCompare(..) | Opcode::FloatCompare(_)) {
-            let bool = self.intern(TypeKind::Int(1))?;
-            inst.ty = self.module.types.shaped_like(bool, ty, inst.offset)?;
-        }
-        Ok(op)
-    }
-
-    /// Starts with the first operand's type as that of the result.
     fn other_operands(&mut self, opcode: &str, inst: &mut Inst, constant: bool) -> Parsed<Opcode> {
-        let first = inst.ty;
+        let mut more = |count, op| (0..count).try_for_each(|_| self.next_typed(inst, constant).map(drop)).map(|()| op);
         Ok(match opcode {
             "fneg" => Opcode::FNeg,
             "freeze" => Opcode::Freeze,
-            "select" => {
-                self.next_typed(inst, constant)?;
-                inst.ty = self.next_typed(inst, constant)?;
-                Opcode::Select
-            }
-            "extractelement" => {
-                self.next_typed(inst, constant)?;
-                inst.ty = self.module.types.element(first);
-                Opcode::ExtractElement
-            }
-            "insertelement" => {
-                self.next_typed(inst, constant)?;
-                self.next_typed(inst, constant)?;
-                Opcode::InsertElement
-            }
-            "shufflevector" => {
-                self.next_typed(inst, constant)?;
-                let mask = self.next_typed(inst, constant)?;
-                inst.ty = self.module.types.shaped_like(self.module.types.element(first), mask, inst.offset)?;
-                Opcode::ShuffleVector
-            }
-            "extractvalue" => {
-                let path = self.member_path()?;
-                inst.ty = (self.module.types.member_at(first, &path)).ok_or_else(|| {
-                    Fault::new(inst.offset, format!("`{}` has no such member", self.module.types.show(first)))
-                })?;
-                Opcode::ExtractValue(path)
-            }
+            "select" => more(2, Opcode::Select)?,
+            "extractelement" => more(1, Opcode::ExtractElement)?,
+            "insertelement" => more(2, Opcode::InsertElement)?,
+            "shufflevector" => more(2, Opcode::ShuffleVector)?,
+            "extractvalue" => Opcode::ExtractValue(self.member_path()?),
             "insertvalue" => {
                 self.next_typed(inst, constant)?;
                 Opcode::InsertValue(self.member_path()?)
@@ -347,13 +324,10 @@ impl<'s> Parser<'s> {
 
     fn element_address(&mut self, inst: &mut Inst, constant: bool) -> Parsed<Opcode> {
         let source = self.ty()?;
-        inst.ty = self.next_typed(inst, constant)?;
+        self.next_typed(inst, constant)?;
         while self.more_operands() {
             self.eat_word("inrange");
-            let index = self.typed(inst, constant)?;
-            if self.module.types.vector_length(inst.ty).is_none() {
-                inst.ty = self.module.types.shaped_like(inst.ty, index, inst.offset)?;
-            }
+            self.typed(inst, constant)?;
         }
         Ok(Opcode::GetElementPtr(source))
     }
@@ -385,14 +359,13 @@ impl<'s> Parser<'s> {
             "atomicrmw" => {
                 let update = self.keyword(&UPDATES, "an atomic operation")?;
                 self.typed(inst, false)?;
-                inst.ty = self.next_typed(inst, false)?;
+                self.next_typed(inst, false)?;
                 Opcode::Update(update)
             }
             "cmpxchg" => {
                 self.typed(inst, false)?;
                 self.next_typed(inst, false)?;
-                let fields = [self.next_typed(inst, false)?, self.intern(TypeKind::Int(1))?].into();
-                inst.ty = self.intern(TypeKind::Struct { fields, packed: false })?;
+                self.next_typed(inst, false)?;
                 inst.flags |= self.ordering()?;
                 Opcode::CompareExchange
             }

@@ -75,18 +75,18 @@ impl<K: Hash + Eq, V: Copy> Scope<K, V> {
     }
 }
 
-type StringAttributes<'s> = Vec<(&'s [u8], &'s [u8])>;
-
 struct Parser<'s> {
     lexer: Lexer<'s>,
     token: Token<'s>,
     module: Module,
     depth: u32,
+    instructions: usize,
     types: Scope<Name<'s>, TypeId>,
     symbols: Scope<Name<'s>, SymbolId>,
     nodes: Scope<&'s str, NodeId>,
     numbers: FxHashMap<(TypeId, Limbs), ConstId>,
-    attribute_groups: FxHashMap<&'s str, StringAttributes<'s>>,
+    /// With the launch bounds that each gives.
+    attribute_groups: FxHashMap<&'s str, Option<[Option<u64>; 3]>>,
     group_uses: Vec<(SymbolId, &'s str)>,
     /// What the type that was just parsed points to, if it is a typed pointer.
     pointee: Option<TypeId>,
@@ -101,6 +101,7 @@ impl<'s> Parser<'s> {
             lexer,
             module: Module::default(),
             depth: 0,
+            instructions: 0,
             types: Scope::default(),
             symbols: Scope::default(),
             nodes: Scope::default(),
@@ -158,9 +159,7 @@ impl<'s> Parser<'s> {
         self.nodes.all_defined(|name| Some(format!("the metadata `!{name}`")))?;
         for (symbol, group) in self.group_uses {
             if let SymbolKind::Function(function) = &mut self.module.symbols[symbol].kind {
-                for (key, value) in self.attribute_groups.get(group).into_iter().flatten() {
-                    function.set_attribute(key, value);
-                }
+                function.bounds = self.attribute_groups.get(group).copied().flatten().unwrap_or(function.bounds);
             }
         }
         Ok(self.module)

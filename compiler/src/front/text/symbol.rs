@@ -190,7 +190,7 @@ impl<'s> Parser<'s> {
                 }
                 Kind::String(_) => {
                     let (key, value) = self.string_attribute()?;
-                    function.set_attribute(key, value);
+                    function.bounds = launch_bounds(key, value).unwrap_or(function.bounds);
                 }
                 Kind::Metadata(_) if defined => {
                     if let ("dbg", scope) = self.attachment()? {
@@ -283,16 +283,18 @@ impl<'s> Parser<'s> {
         self.advance();
         self.expect('=')?;
         self.expect('{')?;
-        let mut attributes = Vec::new();
+        let mut bounds = None;
         while !self.eat('}') {
             match self.token.kind {
-                Kind::String(_) => attributes.push(self.string_attribute()?),
+                Kind::String(_) => {
+                    let (key, value) = self.string_attribute()?;
+                    bounds = launch_bounds(key, value).or(bounds);
+                }
                 Kind::Word(_) | Kind::Punct('=') => self.skip_attribute()?,
                 _ => return Err(self.expected("an attribute or `}`")),
             }
         }
-        attributes.retain(|(key, _)| key.starts_with(b"nvvm."));
-        self.attribute_groups.insert(group, attributes);
+        self.attribute_groups.insert(group, bounds);
         Ok(())
     }
 }
