@@ -1,6 +1,6 @@
 //! Wraps the code for one block in a kernel's entry, `abi::Run`, which runs a range of blocks.
 
-use super::lower::{FRAME_END, STACK_TOP};
+use super::lower::{OWN, Own};
 use crate::ir::*;
 use kcc_runtime::abi::{self, Frame, Launch};
 use std::mem::offset_of;
@@ -9,7 +9,7 @@ use std::mem::offset_of;
 pub const PARAMS: [Type; 4] = [Type::I64; 4];
 
 /// `func` returns an `abi::outcome`.
-pub fn loop_over_blocks(func: &mut Function, dynamic_shared: u64, frame_size: u64) {
+pub fn loop_over_blocks(func: &mut Function, dynamic_shared: u64, frame_size: u64, params_size: u32) {
     let returns: Vec<_> =
         func.reverse_postorder().into_iter().filter(|&block| func[block].terminator.edges().is_empty()).collect();
     let body = func.push_entry();
@@ -18,12 +18,17 @@ pub fn loop_over_blocks(func: &mut Function, dynamic_shared: u64, frame_size: u6
     let here = b.alloca(8, 8);
     for (field, base, offset) in [
         (offset_of!(Frame, dynamic_shared), frame, dynamic_shared),
-        (FRAME_END, frame, frame_size),
-        (STACK_TOP, here, 0),
+        (OWN + offset_of!(Own, frame_end), frame, frame_size),
+        (OWN + offset_of!(Own, stack_top), here, 0),
     ] {
         let (field, value) = (b.offset(frame, field as u64), b.offset(base, offset));
         b.store(field, value);
     }
+    copy_words(b, frame, OWN + offset_of!(Own, launch), launch, offset_of!(Launch, params) + 8);
+    let (params, copy) = (b.offset(launch, offset_of!(Launch, params) as u64), OWN + offset_of!(Own, params));
+    let params = b.load(Type::I64, params);
+    copy_words(b, frame, copy, params, (params_size as usize).min(abi::SHARED_OFFSET - copy));
+
     let index = |b: &mut Builder, axis: u64| b.offset(frame, offset_of!(Frame, block) as u64 + 4 * axis);
     let size = |b: &mut Builder, axis: u64| {
         let address = b.offset(launch, offset_of!(Launch, grid) as u64 + 4 * axis);
@@ -77,6 +82,14 @@ pub fn loop_over_blocks(func: &mut Function, dynamic_shared: u64, frame_size: u6
     b.jump(stop, &[done]);
     b.block = stop;
     b.ret(Some(b.param(0)));
+}
+
+fn copy_words(b: &mut Builder, frame: Value, offset: usize, from: Value, size: usize) {
+    for at in (0..size).step_by(8) {
+        let (to, from) = (b.offset(frame, (offset + at) as u64), b.offset(from, at as u64));
+        let word = b.load(Type::I64, from);
+        b.store(to, word);
+    }
 }
 
 /// An entry that calls `whole` if the block's rows are whole warps, and else `other`.

@@ -7,9 +7,18 @@ use cranelift_entity::EntitySet;
 use kcc_runtime::abi::{self, Frame, Launch};
 use std::mem::offset_of;
 
-/// Words of the header's reserved part that only our own code reads, to tell private memory from global.
-pub const FRAME_END: usize = abi::SHARED_OFFSET - 16;
-pub const STACK_TOP: usize = abi::SHARED_OFFSET - 8;
+/// What a kernel's entry leaves in the reserved part of the frame's header, for its own code alone.
+#[repr(C)]
+pub struct Own {
+    /// With `stack_top`, tells private memory from global.
+    pub frame_end: u64,
+    pub stack_top: u64,
+    /// A copy, so that any field is one load away. The same goes for the first words of the parameters.
+    pub launch: Launch,
+    pub params: [u64; 56],
+}
+
+pub const OWN: usize = abi::SHARED_OFFSET - size_of::<Own>();
 
 pub struct Lowering<'a> {
     pub module: &'a Module,
@@ -32,14 +41,14 @@ impl Lowering<'_> {
             Rewrite::Replace(match op {
                 Op::Special(special) => self.special(b, special),
                 Op::Param { offset, bytes } => {
-                    let params = self.special(b, Special::Params);
-                    read(
-                        b,
-                        ty,
-                        params,
-                        offset as usize,
-                        Access { order: Order::Invariant, ..Access::plain(bytes.into()) },
-                    )
+                    let (access, offset) = (Access { order: Order::Invariant, ..Access::plain(bytes.into()) }, offset as usize);
+                    let copy = OWN + offset_of!(Own, params) + offset;
+                    if copy + usize::from(bytes) <= abi::SHARED_OFFSET {
+                        self.own(b, ty, copy, bytes.into())
+                    } else {
+                        let params = self.special(b, Special::Params);
+                        read(b, ty, params, offset, access)
+                    }
                 }
                 Op::GlobalAddr(id) if self.module.globals[id].space == Space::Shared => {
                     match self.module.globals[id].dynamic {
@@ -101,9 +110,12 @@ impl Lowering<'_> {
             Special::DynamicSharedSize => offset_of!(Launch, dynamic_shared_size),
             Special::Params => offset_of!(Launch, params),
         };
-        let invariant = |ty| Access { order: Order::Invariant, ..Access::of(ty) };
-        let launch = read(b, Type::I64, self.frame, offset_of!(Frame, launch), invariant(Type::I64));
-        read(b, special.ty(), launch, field, invariant(special.ty()))
+        self.own(b, special.ty(), OWN + offset_of!(Own, launch) + field, special.ty().bytes())
+    }
+
+    /// Not an invariant load, which could be moved above the store in the kernel's entry.
+    fn own(&self, b: &mut Builder, ty: Type, offset: usize, bytes: u32) -> Value {
+        read(b, ty, self.frame, offset, Access::plain(bytes))
     }
 
     /// `stack` is the room that this function's own allocas take.
@@ -121,7 +133,7 @@ impl Lowering<'_> {
             Space::Shared => within(b, self.frame, shared_end),
             Space::Private => {
                 let (frame_end, stack_top) =
-                    (self.header(b, Type::I64, FRAME_END), self.header(b, Type::I64, STACK_TOP));
+                    (self.header(b, Type::I64, OWN + offset_of!(Own, frame_end)), self.header(b, Type::I64, OWN + offset_of!(Own, stack_top)));
                 let here = b.alloca(8, 8);
                 let stack_bottom = b.binary_imm(Binary::Sub, here, stack + 4096);
                 let (in_frame, on_stack) = (within(b, shared_end, frame_end), within(b, stack_bottom, stack_top));

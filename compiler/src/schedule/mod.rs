@@ -12,6 +12,7 @@ mod flatten;
 mod frame;
 mod general;
 mod induction;
+mod interchange;
 mod lock_step;
 mod lower;
 mod outline;
@@ -227,9 +228,10 @@ pub fn lower(module: &mut Module, scheduled: Scheduled) {
     }
     for (index, ScheduledKernel { forms, shared }) in kernels.iter().enumerate() {
         let Kernel { function, resources, .. } = module.kernels[index];
+        let params_size = module.kernels[index].params.iter().map(|param| param.offset + param.size).max().unwrap_or(0);
         for &form in forms {
             lower_one(module, form, shared, &|body| {
-                entry::loop_over_blocks(body, shared.dynamic_offset(), resources.frame_size);
+                entry::loop_over_blocks(body, shared.dynamic_offset(), resources.frame_size, params_size);
                 body.params()[1]
             });
         }

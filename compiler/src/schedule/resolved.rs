@@ -7,7 +7,7 @@ use super::carry::{Carry, Route};
 use super::frame::FrameLayout;
 use super::outline::{Input, Record, outline};
 use super::regions::{RegionId, Regions};
-use super::{Context, Plan, induction, lock_step, private, regions};
+use super::{Context, Plan, induction, interchange, lock_step, private, regions};
 use crate::analysis::{Among, Control, Provenance, Shape, Shapes};
 use crate::ir::*;
 use crate::vector::{self, Gangs, Row, ThreadLoop};
@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 /// is only for blocks whose rows are whole warps.
 pub fn schedule(
     cx: &mut Context,
-    mut func: Function,
+    func: Function,
     has_warps: bool,
     layout: &mut FrameLayout,
 ) -> Result<Function, String> {
@@ -32,23 +32,14 @@ pub fn schedule(
             return Err(format!("the warp may be divided at {}", module.locations.describe(func[inst].loc)));
         }
     }
-    let mut seeds = split_at_barriers(&mut func);
-    let mut control = Control::new(&func);
-    if !seeds.is_empty() {
-        let unsplit = shapes(&func, &control, Among::Block);
-        induction::split(&mut func, &control, &unsplit, &seeds);
-        regions::separate_uniformly(&func, &control, &shapes(&func, &control, Among::Block), &mut seeds).map_err(
-            |block| {
-                let condition = func[block].terminator.operand().expect("a branch has a condition");
-                format!(
-                    "a barrier depends on the divergent branch at {}",
-                    module.locations.describe(func[condition].loc)
-                )
-            },
-        )?;
-        regions::merge_exits(&mut func, &Regions::new(&control, &seeds));
-        control = Control::new(&func);
-    }
+    let interchanged = interchange::interchange(module, &func).filter(|_| std::env::var("NOX").is_err()).and_then(|(func, places)| {
+        let divided = divide(module, func).ok()?;
+        let describe = |&place| module.locations.describe(place);
+        let remark = |place| format!("{}: the strided loop at {} runs outside the thread loop", cx.name, describe(place));
+        cx.remarks.extend(places.iter().map(remark));
+        Some(divided)
+    });
+    let (mut func, control, seeds) = interchanged.map_or_else(|| divide(module, func), Ok)?;
     let regions = Regions::new(&control, &seeds);
     let provenance = Provenance::new(module, &func);
     let involves_warp =
@@ -86,6 +77,25 @@ pub fn schedule(
         driver.leave(b, id);
     }
     Ok(out)
+}
+
+/// Finds heads for regions such that each has one way out for the whole block.
+fn divide(module: &Module, mut func: Function) -> Result<(Function, Control, EntitySet<Block>), String> {
+    let mut seeds = split_at_barriers(&mut func);
+    let control = Control::new(&func);
+    if seeds.is_empty() {
+        return Ok((func, control, seeds));
+    }
+    let shapes = |func: &Function| Shapes::new(module, func, &control, Among::Block, &[Shape::Varying]);
+    let unsplit = shapes(&func);
+    induction::split(&mut func, &control, &unsplit, &seeds);
+    regions::separate_uniformly(&func, &control, &shapes(&func), &mut seeds).map_err(|block| {
+        let condition = func[block].terminator.operand().expect("a branch has a condition");
+        format!("a barrier depends on the divergent branch at {}", module.locations.describe(func[condition].loc))
+    })?;
+    regions::merge_exits(&mut func, &Regions::new(&control, &seeds));
+    let control = Control::new(&func);
+    Ok((func, control, seeds))
 }
 
 /// Ends a basic block at each barrier. Gives the basic blocks at which threads resume.

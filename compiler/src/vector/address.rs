@@ -68,6 +68,19 @@ fn extension(func: &Function, value: Value) -> Option<(Value, Convert)> {
     }
 }
 
+/// The stride of an address if none of its indices wraps.
+fn unwrapped_stride(func: &Function, shapes: &Shapes, address: Value) -> Option<i64> {
+    Terms::new(func, shapes, address).0.iter().try_fold(0i64, |sum, &(value, factor)| {
+        let stride = shapes.of(value).stride().or_else(|| shapes.of(extension(func, value)?.0).stride())?;
+        Some(sum.wrapping_add(stride.wrapping_mul(factor)))
+    })
+}
+
+/// Whether neighbouring threads access different parts of the same cache lines.
+pub fn is_dense(func: &Function, shapes: &Shapes, address: Value) -> bool {
+    unwrapped_stride(func, shapes, address).is_some_and(|stride| (1..=32).contains(&stride.unsigned_abs()))
+}
+
 /// For each value, the stride that it has in most gangs. A wrong guess costs only time.
 pub struct Guesses(SecondaryMap<Value, Option<i64>>);
 
@@ -124,10 +137,7 @@ impl Guesses {
         if let Some(stride) = shapes.of(address).stride() {
             return Pattern::Strided(stride);
         }
-        let stride = Terms::new(func, shapes, address).0.iter().try_fold(0i64, |sum, &(value, factor)| {
-            let stride = shapes.of(value).stride().or_else(|| shapes.of(extension(func, value)?.0).stride())?;
-            Some(sum.wrapping_add(stride.wrapping_mul(factor)))
-        });
+        let stride = unwrapped_stride(func, shapes, address);
         match (stride.filter(|_| has_scalar_root(func, shapes, address)), self.of(shapes, address)) {
             // Offsets into the frame fit 32 bits, and no wrap changes those.
             (Some(stride), _) if access.in_frame && stride.unsigned_abs() < 1 << 24 => Pattern::Strided(stride),

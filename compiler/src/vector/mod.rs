@@ -17,6 +17,7 @@ mod widen;
 use crate::analysis::{Among, Control, Shape, Shapes};
 use crate::ir::*;
 use address::Guesses;
+pub use address::is_dense;
 use cranelift_entity::EntitySet;
 use guard::Guards;
 use kcc_runtime::abi;
@@ -296,7 +297,7 @@ pub fn count_up(
     b.block = top;
     let at = b.param(0);
     body(b, at);
-    let next = b.add(at, step);
+    let next = b.push_flagged(Op::Binary(Binary::Add), Type::I32, &[at, step], Flags::NO_SIGNED_WRAP);
     test(b, next);
     b.block = after;
     b.param(0)
