@@ -1,6 +1,6 @@
 //! Wraps the code for one block in a kernel's entry, `abi::Run`, which runs a range of blocks.
 
-use super::lower::{OWN, Own};
+use super::lower::{COPIED_PARAMS, OWN, Own};
 use crate::ir::*;
 use kcc_runtime::abi::{self, Frame, Launch};
 use std::mem::offset_of;
@@ -27,7 +27,7 @@ pub fn loop_over_blocks(func: &mut Function, dynamic_shared: u64, frame_size: u6
     copy_words(b, frame, OWN + offset_of!(Own, launch), launch, offset_of!(Launch, params) + 8);
     let (params, copy) = (b.offset(launch, offset_of!(Launch, params) as u64), OWN + offset_of!(Own, params));
     let params = b.load(Type::I64, params);
-    copy_words(b, frame, copy, params, (params_size as usize).min(abi::SHARED_OFFSET - copy));
+    copy_words(b, frame, copy, params, (params_size as usize).min(COPIED_PARAMS));
 
     let index = |b: &mut Builder, axis: u64| b.offset(frame, offset_of!(Frame, block) as u64 + 4 * axis);
     let size = |b: &mut Builder, axis: u64| {

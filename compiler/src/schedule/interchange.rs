@@ -34,10 +34,11 @@ pub fn interchange(module: &Module, kernel: &Function) -> Option<(Function, Vec<
         let shapes = |among| Shapes::new(module, &func, &control, among, &[Shape::Varying]);
         let (block, gang) = (shapes(Among::Block), shapes(Among::Gang { lanes: 16, aligned: true }));
         let provenance = Provenance::new(module, &func);
-        let found = control.loops.all.keys().filter(|&id| !done.contains(control.loops.all[id].header)).find_map(|id| {
-            let access = far_access(&func, &control, &gang, id)?;
-            Some((id, func[access].loc, lead_in(&func, &control, &block, &provenance, id)?))
-        });
+        let found =
+            control.loops.all.keys().filter(|&id| !done.contains(control.loops.all[id].header)).find_map(|id| {
+                let access = far_access(&func, &control, &gang, id)?;
+                Some((id, func[access].loc, lead_in(&func, &control, &block, &provenance, id)?))
+            });
         let Some((id, place, lead_in)) = found else { break };
         done.extend([control.loops.all[id].header, slice(func.to_mut(), &control, &block, id, &lead_in)]);
         places.push(place);
@@ -81,7 +82,13 @@ fn far_access(func: &Function, control: &Control, gang: &Shapes, id: LoopId) -> 
 }
 
 /// The basic blocks on the way to a loop from the last point that all threads pass, in reverse postorder.
-fn lead_in(func: &Function, control: &Control, shapes: &Shapes, provenance: &Provenance, id: LoopId) -> Option<Vec<Block>> {
+fn lead_in(
+    func: &Function,
+    control: &Control,
+    shapes: &Shapes,
+    provenance: &Provenance,
+    id: LoopId,
+) -> Option<Vec<Block>> {
     let Control { cfg, dominators, loops, .. } = control;
     let data = &loops.all[id];
     let preheader = dominators.parent(data.header)?;
@@ -89,9 +96,11 @@ fn lead_in(func: &Function, control: &Control, shapes: &Shapes, provenance: &Pro
         return None;
     }
     let branches = cfg.order.iter().filter(|&&block| shapes.diverges(block) && !loops.contains(id, block));
-    let parted = branches.map(|&block| (block, control.diverge(func, block).area)).find(|(_, area)| area.contains(&preheader));
+    let parted =
+        branches.map(|&block| (block, control.diverge(func, block).area)).find(|(_, area)| area.contains(&preheader));
     let (top, area) = parted.unwrap_or((preheader, data.blocks.clone()));
-    let involves_others = |&inst: &Value| func[inst].op.is_collective() || lock_step::involves_warp(func, provenance, inst);
+    let involves_others =
+        |&inst: &Value| func[inst].op.is_collective() || lock_step::involves_warp(func, provenance, inst);
     let is_alone = !area.iter().any(|&block| block == top || func[block].insts.iter().any(involves_others));
     if !is_alone || !dominators.dominates(top, preheader) || loops.innermost(top) != data.parent {
         return None;
@@ -126,7 +135,8 @@ fn slice(func: &mut Function, control: &Control, shapes: &Shapes, id: LoopId, le
         }
     }
     let counters = (0..func[header].params.len()).map(|index| induction::step(func, data, index));
-    let counters: Vec<_> = counters.map(|step| step.filter(|&(_, by)| shapes.is_uniform(by) && is_early(by, false))).collect();
+    let counters: Vec<_> =
+        counters.map(|step| step.filter(|&(_, by)| shapes.is_uniform(by) && is_early(by, false))).collect();
 
     // Threads that would miss the loop sit it out, and then go where they were going.
     let Terminator::Branch(condition, edges) = func[latch].terminator.clone() else { unreachable!("the latch exits") };
@@ -153,7 +163,9 @@ fn slice(func: &mut Function, control: &Control, shapes: &Shapes, id: LoopId, le
     let types: Vec<_> = [Type::BOOL].into_iter().chain(starts.iter().map(|&start| b.ty(start))).collect();
     let (outer, enter, pause, done) = (b.add_block(&types), b.add_block(&[]), b.add_block(&types), b.add_block(&[]));
     let mut first = vec![b.compare_imm(Compare::Eq, way, 0)];
-    first.extend(starts.iter().zip(&counters).map(|(&start, counter)| counter.map_or(start, |_| b.constant(b.ty(start), 0))));
+    first.extend(
+        starts.iter().zip(&counters).map(|(&start, counter)| counter.map_or(start, |_| b.constant(b.ty(start), 0))),
+    );
     b.jump(outer, &first);
     b.block = outer;
     let carried = b.func[outer].params.clone();
@@ -173,7 +185,8 @@ fn slice(func: &mut Function, control: &Control, shapes: &Shapes, id: LoopId, le
     let (left, stays) = (b.binary_imm(Binary::Sub, left, 1), if back == 0 { condition } else { b.not(condition) });
     let has_turns = b.compare_imm(Compare::Ne, left, 0);
     let (goes_on, next) = (b.and(stays, has_turns), &edges[back].args);
-    let paused = (0..starts.len()).map(|index| if counters[index].is_some() { carried[1 + index] } else { next[index] });
+    let paused =
+        (0..starts.len()).map(|index| if counters[index].is_some() { carried[1 + index] } else { next[index] });
     let again = Edge { to: header, args: next.iter().copied().chain([left]).collect() };
     b.branch(goes_on, again, Edge { to: pause, args: [stays].into_iter().chain(paused).collect() });
 

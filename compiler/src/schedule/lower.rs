@@ -13,12 +13,15 @@ pub struct Own {
     /// With `stack_top`, tells private memory from global.
     pub frame_end: u64,
     pub stack_top: u64,
-    /// A copy, so that any field is one load away. The same goes for the first words of the parameters.
+    /// Copies of the first parameters and of the launch, so that each is one load away.
+    pub params: [u8; COPIED_PARAMS],
     pub launch: Launch,
-    pub params: [u64; 56],
 }
 
-pub const OWN: usize = abi::SHARED_OFFSET - size_of::<Own>();
+/// Where [`Own`] lies. Its layout is fixed, as a kernel may call another object's function through a pointer.
+pub const OWN: usize = 512;
+pub const COPIED_PARAMS: usize = 384;
+const _: () = assert!(size_of::<Frame>() <= OWN && OWN + size_of::<Own>() <= abi::SHARED_OFFSET);
 
 pub struct Lowering<'a> {
     pub module: &'a Module,
@@ -41,10 +44,10 @@ impl Lowering<'_> {
             Rewrite::Replace(match op {
                 Op::Special(special) => self.special(b, special),
                 Op::Param { offset, bytes } => {
-                    let (access, offset) = (Access { order: Order::Invariant, ..Access::plain(bytes.into()) }, offset as usize);
-                    let copy = OWN + offset_of!(Own, params) + offset;
-                    if copy + usize::from(bytes) <= abi::SHARED_OFFSET {
-                        self.own(b, ty, copy, bytes.into())
+                    let (access, offset) =
+                        (Access { order: Order::Invariant, ..Access::plain(bytes.into()) }, offset as usize);
+                    if offset + usize::from(bytes) <= COPIED_PARAMS {
+                        self.own(b, ty, OWN + offset_of!(Own, params) + offset, bytes.into())
                     } else {
                         let params = self.special(b, Special::Params);
                         read(b, ty, params, offset, access)
@@ -132,8 +135,10 @@ impl Lowering<'_> {
         match space {
             Space::Shared => within(b, self.frame, shared_end),
             Space::Private => {
-                let (frame_end, stack_top) =
-                    (self.header(b, Type::I64, OWN + offset_of!(Own, frame_end)), self.header(b, Type::I64, OWN + offset_of!(Own, stack_top)));
+                let (frame_end, stack_top) = (
+                    self.header(b, Type::I64, OWN + offset_of!(Own, frame_end)),
+                    self.header(b, Type::I64, OWN + offset_of!(Own, stack_top)),
+                );
                 let here = b.alloca(8, 8);
                 let stack_bottom = b.binary_imm(Binary::Sub, here, stack + 4096);
                 let (in_frame, on_stack) = (within(b, shared_end, frame_end), within(b, stack_bottom, stack_top));
