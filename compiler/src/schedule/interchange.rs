@@ -20,6 +20,8 @@ use rustc_hash::FxHashMap;
 const TURNS: u64 = 8;
 /// Each takes a pass over the kernel.
 const MAX_LOOPS: usize = 8;
+/// A loop that counts up to no more than this stays in the cache as it is.
+const SHORT: i64 = 64;
 /// Turns that lie closer than this are left together.
 const NEAR: u64 = 512;
 
@@ -50,6 +52,10 @@ pub fn interchange(module: &Module, kernel: &Function) -> Option<(Function, Vec<
 fn far_access(func: &Function, control: &Control, gang: &Shapes, id: LoopId) -> Option<Value> {
     let data = &control.loops.all[id];
     if data.blocks.iter().any(|&block| control.loops.innermost(block) != Some(id)) {
+        return None;
+    }
+    let bound = func[data.latches[0]].terminator.operand().map_or(&[][..], |condition| &func[condition].args);
+    if bound.iter().any(|&operand| func.as_signed(operand).is_some_and(|bound| (1..=SHORT).contains(&bound))) {
         return None;
     }
     // How far each value moves in a turn. What is only known at run time counts as far.
