@@ -8,11 +8,13 @@ pub mod abi;
 mod api;
 mod c_api;
 mod check;
+mod cudart;
 mod device;
 mod error;
 mod launch;
 #[doc(hidden)]
 pub mod math;
+mod memory;
 mod module;
 mod pool;
 mod random;
@@ -20,6 +22,7 @@ mod random;
 pub mod schedule;
 mod settings;
 mod sys;
+mod texture;
 
 pub use api::{Dim3, Kernel};
 pub use error::{Error, ErrorKind};

@@ -26,12 +26,20 @@ unsafe impl Send for Module {}
 unsafe impl Send for Kernel {}
 // SAFETY: as above.
 unsafe impl Sync for Kernel {}
+// SAFETY: as above.
+unsafe impl Send for Variable {}
 
 static MODULES: Global<Vec<Module>> = Global::new(Vec::new());
 
 /// The loaded objects, oldest first.
 pub(crate) fn loaded() -> Vec<Module> {
     MODULES.lock().clone()
+}
+
+/// The variable that holds `address`.
+pub(crate) fn variable_at(address: usize) -> Option<Variable> {
+    let holds = |variable: &Variable| address.wrapping_sub(variable.address().addr()) < variable.size();
+    MODULES.lock().iter().flat_map(|module| module.variables()).find(holds)
 }
 
 /// # Safety

@@ -119,6 +119,14 @@ unsafe extern "C" fn kcc1_grid_counter(frame: *const abi::Frame) -> *const Atomi
 }
 
 impl Shape {
+    /// Whether some kernel could run with this grid and block.
+    pub(crate) fn fits_device(self) -> bool {
+        let fits = |size: Dim3, limits: [u32; 3]| {
+            <[u32; 3]>::from(size).iter().zip(limits).all(|(side, limit)| (1..=limit).contains(side))
+        };
+        fits(self.grid, MAX_GRID) && fits(self.block, MAX_BLOCK) && self.block.volume() <= abi::MAX_THREADS as u64
+    }
+
     fn check(self, kernel: Kernel) -> Result<()> {
         for (what, size, limits) in [("grid", self.grid, MAX_GRID), ("block", self.block, MAX_BLOCK)] {
             let sides = <[u32; 3]>::from(size);

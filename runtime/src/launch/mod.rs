@@ -19,7 +19,7 @@ use crate::settings::settings;
 use crate::sys::lock;
 use crate::{check, device};
 pub(crate) use backlog::{Backlog, Patience};
-pub(crate) use grid::{Grid, Shape, invalid};
+pub(crate) use grid::{Grid, MAX_BLOCK, MAX_GRID, Shape, invalid};
 use worker::{Frames, Parked};
 
 /// A grid of fewer instructions than this, over all threads, is done in the few microseconds that help would cost.

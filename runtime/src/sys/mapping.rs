@@ -53,6 +53,12 @@ impl Mapping {
         self.advise(bytes, libc::MADV_HUGEPAGE);
     }
 
+    /// Gives the memory back to the system, but keeps the addresses. They read as zeros afterwards.
+    pub(crate) fn discard(&self) {
+        // SAFETY: the pages are ours, and only raw pointers refer to them.
+        unsafe { libc::madvise(self.start().cast(), self.size, libc::MADV_DONTNEED) };
+    }
+
     fn advise(&self, bytes: Range<usize>, page_size_advice: i32) {
         debug_assert!(bytes.end <= self.size);
         // SAFETY: the pages are ours, and advice about their size leaves their contents alone.
@@ -65,9 +71,4 @@ impl Drop for Mapping {
         // SAFETY: this is exactly the range that was mapped.
         unsafe { libc::munmap(self.start().cast(), self.size) };
     }
-}
-
-pub(crate) fn page_size() -> usize {
-    // SAFETY: `sysconf` has no preconditions.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }

@@ -1,0 +1,181 @@
+//! `cudaArray`s. Their rows are packed, and a handle is the address of the first.
+
+use std::collections::BTreeMap;
+use std::ffi::c_int;
+
+use super::copy::{Direction, Transfer, When, transfers};
+use super::queue::{self, StreamHandle};
+use super::{Code, Out, Status, allocation, call, put, put_if_asked, require, required};
+use crate::memory::{self, Extent, Kind, Window};
+use crate::sys::fork::Global;
+use crate::texture::{ChannelFormat, Format};
+
+const LAYERED: u32 = 1;
+const CUBEMAP: u32 = 4;
+
+/// `cudaArray_t`
+pub(super) type ArrayHandle = usize;
+
+#[derive(Clone, Copy)]
+pub(super) struct Array {
+    start: usize,
+    pub(super) format: Format,
+    channels: ChannelFormat,
+    /// In elements. Dimensions that the array lacks are 0.
+    extent: Extent,
+    flags: u32,
+}
+
+static ARRAYS: Global<BTreeMap<ArrayHandle, Array>> = Global::new(BTreeMap::new());
+
+pub(super) fn get(handle: ArrayHandle) -> Status<Array> {
+    ARRAYS.lock().get(&handle).copied().ok_or(Code::InvalidResourceHandle)
+}
+
+pub(super) fn forget_all() {
+    ARRAYS.lock().clear();
+}
+
+impl Array {
+    pub(super) fn size(&self) -> [usize; 3] {
+        [self.extent.width, self.extent.height.max(1), self.extent.depth.max(1)]
+    }
+
+    fn bytes(&self) -> Extent {
+        let [width, height, depth] = self.size();
+        Extent { width: width.saturating_mul(self.format.texel_size()), height, depth }
+    }
+
+    pub(super) fn texels(&self) -> Window {
+        Window::packed(self.start, self.bytes())
+    }
+
+    /// The part that starts `x` bytes into a row.
+    pub(super) fn window(&self, [x, y, z]: [usize; 3], part: Extent) -> Status<Window> {
+        let (whole, texels) = (self.bytes(), self.texels());
+        let sides = [(x, part.width, whole.width), (y, part.height, whole.height), (z, part.depth, whole.depth)];
+        require(sides.iter().all(|&(start, length, limit)| start.saturating_add(length) <= limit), Code::InvalidValue)?;
+        Ok(Window { start: texels.start + z * texels.slice + y * texels.pitch + x, ..texels })
+    }
+
+    /// The address from which a copy runs on through the following rows.
+    fn address(&self, x: usize, y: usize) -> Status<usize> {
+        self.window([x, y, 0], Extent::flat(1, 1)).map(|window| window.start)
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaCreateChannelDesc(x: c_int, y: c_int, z: c_int, w: c_int, kind: c_int) -> ChannelFormat {
+    ChannelFormat { bits: [x, y, z, w], kind }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaMallocArray(
+    array: Out<ArrayHandle>,
+    channels: Option<&ChannelFormat>,
+    width: usize,
+    height: usize,
+    flags: u32,
+) -> Code {
+    cudaMalloc3DArray(array, channels, Extent { width, height, depth: 0 }, flags)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaMalloc3DArray(
+    handle: Out<ArrayHandle>,
+    channels: Option<&ChannelFormat>,
+    extent: Extent,
+    flags: u32,
+) -> Code {
+    call(|| {
+        let (handle, channels) = (required(handle)?, *required(channels)?);
+        let format = Format::new(channels).ok_or(Code::InvalidChannelDescriptor)?;
+        let Extent { width, height, depth } = extent;
+        let well_shaped = match flags {
+            _ if flags & CUBEMAP != 0 => width == height && depth != 0 && depth.is_multiple_of(6),
+            _ if flags & LAYERED != 0 => depth != 0,
+            _ => height != 0 || depth == 0,
+        };
+        require(width != 0 && well_shaped && flags < 16, Code::InvalidValue)?;
+        let mut array = Array { start: 0, format, channels, extent, flags };
+        array.start = allocation::allocate(array.bytes().volume().ok_or(Code::MemoryAllocation)?, Kind::Array, 0)?;
+        ARRAYS.lock().insert(*handle.write(array.start), array);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaFreeArray(handle: ArrayHandle) -> Code {
+    call(|| {
+        if handle != 0 {
+            queue::wait_for_all()?;
+            let array = ARRAYS.lock().remove(&handle).ok_or(Code::InvalidResourceHandle)?;
+            memory::free(array.start, &[Kind::Array]);
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaArrayGetInfo(
+    channels: Out<ChannelFormat>,
+    extent: Out<Extent>,
+    flags: Out<u32>,
+    handle: ArrayHandle,
+) -> Code {
+    call(|| {
+        let array = get(handle)?;
+        put_if_asked(channels, array.channels);
+        put_if_asked(extent, array.extent);
+        put_if_asked(flags, array.flags);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaGetChannelDesc(channels: Out<ChannelFormat>, handle: ArrayHandle) -> Code {
+    call(|| put(channels, get(handle)?.channels))
+}
+
+#[unsafe(no_mangle)]
+pub(super) extern "C" fn cudaMemcpy2DArrayToArray(
+    to: ArrayHandle,
+    to_x: usize,
+    to_y: usize,
+    from: ArrayHandle,
+    from_x: usize,
+    from_y: usize,
+    width: usize,
+    height: usize,
+    direction: Direction,
+) -> Code {
+    call(|| {
+        let extent = Extent::flat(width, height);
+        let (to, from) = (get(to)?.window([to_x, to_y, 0], extent)?, get(from)?.window([from_x, from_y, 0], extent)?);
+        Transfer::new(to, from, extent, direction)?.submit(When::Now)
+    })
+}
+
+transfers! {
+    [cudaMemcpyToArray cudaMemcpyToArray_ptds cudaMemcpyToArrayAsync cudaMemcpyToArrayAsync_ptsz]
+    |when, to: ArrayHandle, x: usize, y: usize, from: usize, size: usize, direction: Direction| {
+        Transfer::linear(get(to)?.address(x, y)?, from, size, direction)?.submit(when)
+    }
+
+    [cudaMemcpyFromArray cudaMemcpyFromArray_ptds cudaMemcpyFromArrayAsync cudaMemcpyFromArrayAsync_ptsz]
+    |when, to: usize, from: ArrayHandle, x: usize, y: usize, size: usize, direction: Direction| {
+        Transfer::linear(to, get(from)?.address(x, y)?, size, direction)?.submit(when)
+    }
+
+    [cudaMemcpy2DToArray cudaMemcpy2DToArray_ptds cudaMemcpy2DToArrayAsync cudaMemcpy2DToArrayAsync_ptsz]
+    |when, to: ArrayHandle, x: usize, y: usize, from: usize, pitch: usize, width: usize, rows: usize, way: Direction| {
+        let extent = Extent::flat(width, rows);
+        Transfer::new(get(to)?.window([x, y, 0], extent)?, Window::flat(from, pitch), extent, way)?.submit(when)
+    }
+
+    [cudaMemcpy2DFromArray cudaMemcpy2DFromArray_ptds cudaMemcpy2DFromArrayAsync cudaMemcpy2DFromArrayAsync_ptsz]
+    |when, to: usize, pitch: usize, from: ArrayHandle, x: usize, y: usize, width: usize, rows: usize, way: Direction| {
+        let extent = Extent::flat(width, rows);
+        Transfer::new(Window::flat(to, pitch), get(from)?.window([x, y, 0], extent)?, extent, way)?.submit(when)
+    }
+}

@@ -1,0 +1,238 @@
+//! Copies and fills.
+
+use std::ffi::c_int;
+
+use super::array::{self, ArrayHandle};
+use super::device::check_device;
+use super::queue::{self, StreamHandle, Submitted};
+use super::work::Work;
+use super::{Code, Status, call, error, registry, require, required};
+use crate::memory::{self, Extent, Window};
+
+/// `cudaMemcpyKind`
+#[derive(Clone, Copy, PartialEq)]
+#[repr(transparent)]
+pub(super) struct Direction(c_int);
+
+impl Direction {
+    const HOST_TO_HOST: Direction = Direction(0);
+    const HOST_TO_DEVICE: Direction = Direction(1);
+    const DEVICE_TO_HOST: Direction = Direction(2);
+    const DEVICE_TO_DEVICE: Direction = Direction(3);
+    const DEFAULT: Direction = Direction(4);
+}
+
+/// Whether a call waits for its work, as `cudaMemcpy` does, or leaves it in a stream.
+#[derive(Clone, Copy)]
+pub(super) enum When {
+    Now,
+    In(StreamHandle),
+}
+
+impl When {
+    fn stream(self) -> StreamHandle {
+        if let When::In(stream) = self { stream } else { StreamHandle::DEFAULT }
+    }
+}
+
+/// `cudaPitchedPtr`
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(super) struct PitchedPointer {
+    pub(super) start: usize,
+    pub(super) pitch: usize,
+    pub(super) width: usize,
+    pub(super) height: usize,
+}
+
+impl PitchedPointer {
+    fn window(self, [x, y, z]: [usize; 3], extent: Extent) -> Status<Window> {
+        require(self.start != 0, Code::InvalidValue)?;
+        require(extent.depth <= 1 || y.saturating_add(extent.height) <= self.height, Code::InvalidValue)?;
+        let slice = required(self.pitch.checked_mul(self.height))?;
+        let row = slice.saturating_mul(z).saturating_add(self.pitch.saturating_mul(y));
+        Ok(Window { start: self.start.saturating_add(row).saturating_add(x), pitch: self.pitch, slice })
+    }
+}
+
+/// One half of `cudaMemcpy3DParms`.
+#[repr(C)]
+struct Side {
+    array: ArrayHandle,
+    position: [usize; 3],
+    pointer: PitchedPointer,
+}
+
+/// `cudaMemcpy3DParms`
+#[repr(C)]
+pub(super) struct Copy3D {
+    from: Side,
+    to: Side,
+    extent: Extent,
+    direction: Direction,
+}
+
+/// Checks that a window stays inside the allocation that it starts in. Returns whether there is none, which makes it
+/// pageable host memory.
+fn check_window(window: Window, extent: Extent) -> Status<bool> {
+    require(extent.height == 1 || extent.width <= window.pitch, Code::InvalidPitchValue)?;
+    let span = required(window.span(extent).filter(|_| window.start != 0 && extent.volume().is_some()))?;
+    let allocation = memory::find(span.start);
+    require(allocation.is_none_or(|it| span.end <= it.bytes().end), Code::InvalidValue)?;
+    Ok(allocation.is_none())
+}
+
+/// A copy that has been checked.
+pub(super) struct Transfer {
+    pub(super) work: Work,
+    direction: Direction,
+    to_pageable: bool,
+    from_pageable: bool,
+}
+
+impl Transfer {
+    pub(super) fn new(to: Window, from: Window, extent: Extent, direction: Direction) -> Status<Transfer> {
+        require((0..=Direction::DEFAULT.0).contains(&direction.0), Code::InvalidMemcpyDirection)?;
+        if extent.is_empty() {
+            return Ok(Transfer { work: Work::Nothing, direction, to_pageable: false, from_pageable: false });
+        }
+        let (to_pageable, from_pageable) = (check_window(to, extent)?, check_window(from, extent)?);
+        Ok(Transfer { work: Work::Copy { to, from, extent }, direction, to_pageable, from_pageable })
+    }
+
+    pub(super) fn linear(to: usize, from: usize, size: usize, direction: Direction) -> Status<Transfer> {
+        Transfer::new(Window::flat(to, size), Window::flat(from, size), Extent::flat(size, 1), direction)
+    }
+
+    pub(super) fn cubic(copy: &Copy3D) -> Status<Transfer> {
+        // If an array takes part, widths count its elements.
+        let element =
+            [&copy.to, &copy.from].into_iter().find(|side| side.array != 0).map(|side| array::get(side.array));
+        let element = element.transpose()?.map_or(1, |array| array.format.texel_size());
+        let extent = Extent { width: required(copy.extent.width.checked_mul(element))?, ..copy.extent };
+        let window = |side: &Side| match (side.array, side.pointer.start, side.position) {
+            (0, _, position) => side.pointer.window(position, extent),
+            (handle, 0, [x, y, z]) => array::get(handle)?.window([x.saturating_mul(element), y, z], extent),
+            _ => Err(Code::InvalidValue),
+        };
+        Transfer::new(window(&copy.to)?, window(&copy.from)?, extent, copy.direction)
+    }
+
+    /// As in CUDA, the program may use pageable memory again as soon as the call returns.
+    pub(super) fn submit(self, when: When) -> Status {
+        let waits = self.to_pageable || matches!(when, When::Now) && self.direction != Direction::DEVICE_TO_DEVICE;
+        let saves = self.from_pageable && !waits;
+        let defer = |work: Work| if saves { work.with_source_saved() } else { work };
+        match queue::submit_with(when.stream(), self.work, None, defer)? {
+            Submitted::Queued(mark) if waits => queue::wait(|_| Ok(vec![mark])),
+            Submitted::Done if waits => error::notice_failure(),
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(super) fn fill_work(to: Window, pattern: [u8; 4], extent: Extent) -> Status<Work> {
+    if extent.is_empty() {
+        Ok(Work::Nothing)
+    } else {
+        check_window(to, extent).map(|_| Work::Fill { to, pattern, extent })
+    }
+}
+
+/// Fills of device memory do not wait, even in their synchronous form.
+fn fill(to: Window, byte: c_int, extent: Extent, when: When) -> Status {
+    let work = fill_work(to, [byte as u8; 4], extent)?;
+    let on_device = || memory::find(to.start).is_some_and(|it| it.kind == memory::Kind::Device);
+    match (queue::submit_with(when.stream(), work, None, |work| work)?, when) {
+        (Submitted::Queued(mark), When::Now) if !on_device() => queue::wait(|_| Ok(vec![mark])),
+        _ => Ok(()),
+    }
+}
+
+/// The address of `size` bytes at `offset` in a variable.
+fn in_symbol(symbol: usize, offset: usize, size: usize) -> Status<usize> {
+    let variable = registry::variable(symbol)?;
+    require(offset.checked_add(size).is_some_and(|end| end <= variable.size()), Code::InvalidValue)?;
+    Ok(variable.address().expose_provenance() + offset)
+}
+
+fn forbid(direction: Direction, wrong: Direction) -> Status {
+    require(direction != wrong && direction != Direction::HOST_TO_HOST, Code::InvalidMemcpyDirection)
+}
+
+/// Defines four functions from one body: the synchronous and the asynchronous form, each also for programs whose
+/// default stream is per thread.
+macro_rules! transfers {
+    ($([$now:ident $now_per_thread:ident $later:ident $later_per_thread:ident]
+       |$when:ident, $($name:ident: $type:ty),*| $body:block)*) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $now($($name: $type),*) -> Code {
+            let $when = When::Now;
+            call(|| $body)
+        }
+
+        #[unsafe(no_mangle)]
+        extern "C" fn $later($($name: $type,)* stream: StreamHandle) -> Code {
+            let $when = When::In(stream);
+            call(|| $body)
+        }
+
+        super::per_thread::variants! {
+            $now_per_thread = $now($($name: $type),*);
+            $later_per_thread = $later($($name: $type,)* stream: StreamHandle);
+        }
+    )*};
+}
+pub(super) use transfers;
+
+transfers! {
+    [cudaMemcpy cudaMemcpy_ptds cudaMemcpyAsync cudaMemcpyAsync_ptsz]
+    |when, to: usize, from: usize, size: usize, direction: Direction| {
+        Transfer::linear(to, from, size, direction)?.submit(when)
+    }
+
+    [cudaMemcpyPeer cudaMemcpyPeer_ptds cudaMemcpyPeerAsync cudaMemcpyPeerAsync_ptsz]
+    |when, to: usize, to_device: c_int, from: usize, from_device: c_int, size: usize| {
+        check_device(to_device).and(check_device(from_device))?;
+        Transfer::linear(to, from, size, Direction::DEVICE_TO_DEVICE)?.submit(when)
+    }
+
+    [cudaMemcpy2D cudaMemcpy2D_ptds cudaMemcpy2DAsync cudaMemcpy2DAsync_ptsz]
+    |when, to: usize, to_pitch: usize, from: usize, from_pitch: usize, width: usize, height: usize, way: Direction| {
+        require(height == 0 || width <= to_pitch.min(from_pitch), Code::InvalidPitchValue)?;
+        let (to, from) = (Window::flat(to, to_pitch), Window::flat(from, from_pitch));
+        Transfer::new(to, from, Extent::flat(width, height), way)?.submit(when)
+    }
+
+    [cudaMemcpy3D cudaMemcpy3D_ptds cudaMemcpy3DAsync cudaMemcpy3DAsync_ptsz]
+    |when, copy: Option<&Copy3D>| {
+        Transfer::cubic(required(copy)?)?.submit(when)
+    }
+
+    [cudaMemcpyToSymbol cudaMemcpyToSymbol_ptds cudaMemcpyToSymbolAsync cudaMemcpyToSymbolAsync_ptsz]
+    |when, symbol: usize, from: usize, size: usize, offset: usize, direction: Direction| {
+        forbid(direction, Direction::DEVICE_TO_HOST)?;
+        Transfer::linear(in_symbol(symbol, offset, size)?, from, size, direction)?.submit(when)
+    }
+
+    [cudaMemcpyFromSymbol cudaMemcpyFromSymbol_ptds cudaMemcpyFromSymbolAsync cudaMemcpyFromSymbolAsync_ptsz]
+    |when, to: usize, symbol: usize, size: usize, offset: usize, direction: Direction| {
+        forbid(direction, Direction::HOST_TO_DEVICE)?;
+        Transfer::linear(to, in_symbol(symbol, offset, size)?, size, direction)?.submit(when)
+    }
+
+    [cudaMemset cudaMemset_ptds cudaMemsetAsync cudaMemsetAsync_ptsz]
+    |when, to: usize, byte: c_int, size: usize| {
+        fill(Window::flat(to, size), byte, Extent::flat(size, 1), when)
+    }
+
+    [cudaMemset2D cudaMemset2D_ptds cudaMemset2DAsync cudaMemset2DAsync_ptsz]
+    |when, to: usize, pitch: usize, byte: c_int, width: usize, height: usize| {
+        fill(Window::flat(to, pitch), byte, Extent::flat(width, height), when)
+    }
+
+    [cudaMemset3D cudaMemset3D_ptds cudaMemset3DAsync cudaMemset3DAsync_ptsz]
+    |when, to: PitchedPointer, byte: c_int, extent: Extent| {
+        fill(to.window([0; 3], extent)?, byte, extent, when)
+    }
+}

@@ -1,0 +1,307 @@
+//! Launches, and what can be asked about a kernel.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::{c_char, c_int, c_void};
+use std::sync::Arc;
+
+use super::properties::{self, BLOCKS_PER_PROCESSOR, DEFAULT_SHARED, MAX_SHARED, THREADS_PER_PROCESSOR};
+use super::queue::{self, StreamHandle};
+use super::registry::{self, Function};
+use super::work::Work;
+use super::{Code, Out, Status, call, error, list, put, require, required};
+use crate::error::ErrorKind;
+use crate::launch::{Grid, Shape};
+use crate::{Dim3, abi};
+
+pub(super) type Args = *const *const c_void;
+
+impl Function {
+    fn dynamic_shared_limit(self) -> usize {
+        self.max_dynamic_shared.unwrap_or(DEFAULT_SHARED.saturating_sub(self.kernel.static_shared_size as usize))
+    }
+
+    /// How many blocks a multiprocessor of an sm_70 GPU would hold.
+    fn occupancy(self, threads: usize, dynamic_shared: usize) -> usize {
+        if threads == 0 || threads > self.kernel.max_threads as usize || dynamic_shared > self.dynamic_shared_limit() {
+            return 0;
+        }
+        let shared = (self.kernel.static_shared_size as usize + dynamic_shared).clamp(1, MAX_SHARED);
+        let by_threads = THREADS_PER_PROCESSOR / threads.next_multiple_of(abi::WARP_SIZE);
+        BLOCKS_PER_PROCESSOR.min(by_threads).min(MAX_SHARED / shared)
+    }
+}
+
+/// Checks a launch, and copies its arguments.
+///
+/// # Safety
+/// `args` has a pointer to the value of each of the kernel's parameters.
+pub(super) unsafe fn prepare(stub: usize, shape: Shape, args: Args) -> Status<Arc<Grid>> {
+    let function = registry::function(stub)?;
+    // SAFETY: the caller's promise.
+    let grid = unsafe { Grid::new(function.kernel, shape, args, true) }.map_err(|error| match error.kind() {
+        ErrorKind::IncompatibleObject => error::explain(Code::NoKernelImageForDevice, format_args!("{error}")),
+        ErrorKind::InvalidLaunch if !shape.fits_device() => Code::InvalidConfiguration,
+        _ => Code::InvalidValue,
+    })?;
+    require(shape.shared_bytes <= function.dynamic_shared_limit(), Code::InvalidValue)?;
+    Ok(grid)
+}
+
+unsafe fn launch(stub: usize, configuration: Configuration, args: Args, cooperative: bool) -> Status {
+    let Configuration { shape, stream } = configuration;
+    // SAFETY: the caller's promise, as for `prepare`.
+    let grid = unsafe { prepare(stub, shape, args) }?;
+    if cooperative {
+        let resident = registry::function(stub)?.occupancy(shape.block.volume() as usize, shape.shared_bytes);
+        require(grid.blocks() <= (resident * properties::processors()) as u64, Code::CooperativeLaunchTooLarge)?;
+    }
+    queue::submit(stream, Work::Launch(grid))
+}
+
+#[derive(Clone, Copy)]
+struct Configuration {
+    shape: Shape,
+    stream: StreamHandle,
+}
+
+impl Configuration {
+    fn new(grid: Dim3, block: Dim3, shared_bytes: usize, stream: StreamHandle) -> Configuration {
+        Configuration { shape: Shape { grid, block, shared_bytes }, stream }
+    }
+}
+
+#[unsafe(no_mangle)]
+pub(super) unsafe extern "C" fn cudaLaunchKernel(
+    stub: usize,
+    grid: Dim3,
+    block: Dim3,
+    args: Args,
+    shared_bytes: usize,
+    stream: StreamHandle,
+) -> Code {
+    // SAFETY: CUDA's contract.
+    call(|| unsafe { launch(stub, Configuration::new(grid, block, shared_bytes, stream), args, false) })
+}
+
+#[unsafe(no_mangle)]
+pub(super) unsafe extern "C" fn cudaLaunchCooperativeKernel(
+    stub: usize,
+    grid: Dim3,
+    block: Dim3,
+    args: Args,
+    shared_bytes: usize,
+    stream: StreamHandle,
+) -> Code {
+    // SAFETY: CUDA's contract.
+    call(|| unsafe { launch(stub, Configuration::new(grid, block, shared_bytes, stream), args, true) })
+}
+
+/// `cudaLaunchConfig_t`
+#[repr(C)]
+pub(super) struct LaunchConfig {
+    grid: Dim3,
+    block: Dim3,
+    shared_bytes: usize,
+    stream: StreamHandle,
+    attributes: *const LaunchAttribute,
+    attribute_count: u32,
+}
+
+/// `cudaLaunchAttribute`
+#[repr(C, align(8))]
+struct LaunchAttribute {
+    id: c_int,
+    padding: u32,
+    value: [u32; 16],
+}
+
+#[unsafe(no_mangle)]
+pub(super) unsafe extern "C" fn cudaLaunchKernelExC(config: Option<&LaunchConfig>, stub: usize, args: Args) -> Code {
+    const COOPERATIVE: c_int = 2;
+    const CLUSTER_DIMENSION: c_int = 4;
+    call(|| {
+        let &LaunchConfig { grid, block, shared_bytes, stream, attributes, attribute_count } = required(config)?;
+        // SAFETY: CUDA's contract.
+        let attributes = unsafe { list(attributes, attribute_count as usize) }?;
+        let is_cluster =
+            |it: &LaunchAttribute| it.id == CLUSTER_DIMENSION && it.value[..3].iter().any(|&side| side > 1);
+        require(!attributes.iter().any(is_cluster), Code::InvalidClusterSize)?;
+        let cooperative = attributes.iter().any(|it| it.id == COOPERATIVE && it.value[0] != 0);
+        // SAFETY: CUDA's contract.
+        unsafe { launch(stub, Configuration::new(grid, block, shared_bytes, stream), args, cooperative) }
+    })
+}
+
+/// How deeply launches can be nested in each other's argument lists.
+const NESTING: usize = 16;
+
+thread_local! {
+    // These two have no destructor, so that a launch from a static destructor finds them.
+    static CONFIGURATIONS: [Cell<Option<Configuration>>; NESTING] = const { [const { Cell::new(None) }; NESTING] };
+    static DEPTH: Cell<usize> = const { Cell::new(0) };
+    /// From `cudaSetupArgument`.
+    static ARGUMENTS: RefCell<Vec<Box<[u8]>>> = const { RefCell::new(Vec::new()) };
+}
+
+fn pop_configuration() -> Status<Configuration> {
+    DEPTH.set(DEPTH.get().checked_sub(1).ok_or(Code::MissingConfiguration)?);
+    CONFIGURATIONS.with(|stack| stack[DEPTH.get()].take()).ok_or(Code::MissingConfiguration)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __cudaPushCallConfiguration(grid: Dim3, block: Dim3, shared_bytes: usize, stream: StreamHandle) -> Code {
+    error::record(CONFIGURATIONS.with(|stack| {
+        let slot = stack.get(DEPTH.get()).ok_or(Code::LaunchMaxDepthExceeded)?;
+        slot.set(Some(Configuration::new(grid, block, shared_bytes, stream)));
+        DEPTH.set(DEPTH.get() + 1);
+        Ok(())
+    }))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __cudaPopCallConfiguration(
+    grid: Out<Dim3>,
+    block: Out<Dim3>,
+    shared_bytes: Out<usize>,
+    stream: Out<StreamHandle>,
+) -> Code {
+    // A stub that is called like a function ignores our result and launches. An empty grid makes that fail.
+    let popped = pop_configuration();
+    let it = popped.unwrap_or(Configuration::new(0.into(), 0.into(), 0, StreamHandle::DEFAULT));
+    let Shape { grid: blocks, block: threads, shared_bytes: bytes } = it.shape;
+    let written = put(grid, blocks).and(put(block, threads)).and(put(shared_bytes, bytes)).and(put(stream, it.stream));
+    error::record(popped.and(written))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaConfigureCall(grid: Dim3, block: Dim3, shared_bytes: usize, stream: StreamHandle) -> Code {
+    __cudaPushCallConfiguration(grid, block, shared_bytes, stream)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cudaSetupArgument(value: *const u8, size: usize, _offset: usize) -> Code {
+    // SAFETY: CUDA's contract.
+    error::record(unsafe { list(value, size) }.and_then(|value| {
+        ARGUMENTS.try_with(|arguments| arguments.borrow_mut().push(value.into())).map_err(|_| Code::CudartUnloading)
+    }))
+}
+
+#[unsafe(no_mangle)]
+pub(super) extern "C" fn cudaLaunch(stub: usize) -> Code {
+    let (configuration, values) = (pop_configuration(), ARGUMENTS.try_with(RefCell::take).unwrap_or_default());
+    call(|| {
+        let (configuration, params) = (configuration?, registry::function(stub)?.kernel.params());
+        let fit = params.len() == values.len() && params.iter().zip(&values).all(|(p, v)| p.size as usize <= v.len());
+        require(fit, Code::InvalidValue)?;
+        let args: Vec<*const c_void> = values.iter().map(|value| value.as_ptr().cast()).collect();
+        // SAFETY: there is a value of the right size for each parameter.
+        unsafe { launch(stub, configuration, args.as_ptr(), false) }
+    })
+}
+
+/// The part of `cudaFuncAttributes` that every version has. Later fields are about clusters.
+#[repr(C)]
+struct FunctionAttributes {
+    shared_size: usize,
+    constant_size: usize,
+    local_size: usize,
+    max_threads: c_int,
+    registers: c_int,
+    ptx_version: c_int,
+    binary_version: c_int,
+    cache_mode: c_int,
+    max_dynamic_shared: c_int,
+    carveout: c_int,
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaFuncGetAttributes(attributes: Out<FunctionAttributes>, stub: usize) -> Code {
+    call(|| {
+        let function = registry::function(stub)?;
+        let answer = FunctionAttributes {
+            shared_size: function.kernel.static_shared_size as usize,
+            constant_size: 0,
+            local_size: function.kernel.private_size as usize,
+            max_threads: function.kernel.max_threads as c_int,
+            // The most that does not limit occupancy.
+            registers: 32,
+            ptx_version: 70,
+            binary_version: 70,
+            cache_mode: 0,
+            max_dynamic_shared: function.dynamic_shared_limit() as c_int,
+            carveout: function.carveout,
+        };
+        put(attributes, answer)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaFuncGetName(name: Out<*const c_char>, stub: usize) -> Code {
+    call(|| put(name, registry::function(stub)?.kernel.name))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaFuncSetAttribute(stub: usize, attribute: c_int, value: c_int) -> Code {
+    const MAX_DYNAMIC_SHARED: c_int = 8;
+    const CARVEOUT: c_int = 9;
+    call(|| {
+        registry::with_function(stub, |function| {
+            let room = MAX_SHARED.saturating_sub(function.kernel.static_shared_size as usize);
+            match (attribute, usize::try_from(value)) {
+                (MAX_DYNAMIC_SHARED, Ok(bytes)) if bytes <= room => function.max_dynamic_shared = Some(bytes),
+                (CARVEOUT, _) if (-1..=100).contains(&value) => function.carveout = value,
+                _ => return Err(Code::InvalidValue),
+            }
+            Ok(())
+        })?
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaFuncSetCacheConfig(stub: usize, _: c_int) -> Code {
+    call(|| registry::function(stub).map(drop))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaFuncSetSharedMemConfig(stub: usize, _: c_int) -> Code {
+    call(|| registry::function(stub).map(drop))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+    blocks: Out<c_int>,
+    stub: usize,
+    threads: c_int,
+    shared_bytes: usize,
+) -> Code {
+    call(|| {
+        require(threads > 0, Code::InvalidValue)?;
+        put(blocks, registry::function(stub)?.occupancy(threads as usize, shared_bytes) as c_int)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    blocks: Out<c_int>,
+    stub: usize,
+    threads: c_int,
+    shared_bytes: usize,
+    _flags: u32,
+) -> Code {
+    cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, stub, threads, shared_bytes)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaOccupancyAvailableDynamicSMemPerBlock(
+    bytes: Out<usize>,
+    stub: usize,
+    blocks: c_int,
+    threads: c_int,
+) -> Code {
+    call(|| {
+        let function = registry::function(stub)?;
+        require(blocks > 0 && function.occupancy(threads as usize, 0) >= blocks as usize, Code::InvalidValue)?;
+        let room = (MAX_SHARED / blocks as usize).saturating_sub(function.kernel.static_shared_size as usize);
+        put(bytes, room.min(function.dynamic_shared_limit()))
+    })
+}

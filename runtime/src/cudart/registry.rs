@@ -1,0 +1,138 @@
+//! Maps the host's stubs and shadow variables to kernels and variables in loaded objects.
+//!
+//! Host code that kcc compiled names its own object. Any other brings a fat binary that we cannot run, and its names
+//! are looked up among all objects when first used.
+
+use std::collections::BTreeMap;
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+
+use super::{Code, Status, error, new_handle};
+use crate::abi;
+use crate::module::{self, Kernel, Module, Variable};
+use crate::sys::fork::Global;
+
+/// The `void **` that identifies a translation unit.
+type Binary = usize;
+
+struct Entry<T> {
+    binary: Binary,
+    name: CString,
+    found: Option<T>,
+}
+
+/// Several translation units register one address if it is a template's.
+type Entries<T> = BTreeMap<usize, Vec<Entry<T>>>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Function {
+    pub(super) kernel: Kernel,
+    /// From `cudaFuncSetAttribute`.
+    pub(super) max_dynamic_shared: Option<usize>,
+    pub(super) carveout: c_int,
+}
+
+struct Registry {
+    modules: BTreeMap<Binary, Module>,
+    functions: Entries<Function>,
+    variables: Entries<Variable>,
+}
+
+static REGISTRY: Global<Registry> =
+    Global::new(Registry { modules: BTreeMap::new(), functions: BTreeMap::new(), variables: BTreeMap::new() });
+
+impl<T> Entry<T> {
+    fn resolve(&mut self, own: &BTreeMap<Binary, Module>, find: impl Fn(Module, &CStr) -> Option<T>) -> Option<&mut T> {
+        if self.found.is_none() {
+            let modules = own.get(&self.binary).map_or_else(module::loaded, |&module| vec![module]);
+            self.found = modules.into_iter().find_map(|module| find(module, &self.name));
+        }
+        self.found.as_mut()
+    }
+}
+
+/// Calls `visit` with the kernel whose host stub is at `stub`.
+pub(super) fn with_function<T>(stub: usize, visit: impl FnOnce(&mut Function) -> T) -> Status<T> {
+    let Registry { modules, functions, .. } = &mut *REGISTRY.lock();
+    let entry = functions.get_mut(&stub).and_then(|entries| entries.first_mut()).ok_or(Code::InvalidDeviceFunction)?;
+    let function = entry.resolve(modules, |module, name| {
+        let kernel = module.kernels().find(|kernel| kernel.symbol() == name)?;
+        Some(Function { kernel, max_dynamic_shared: None, carveout: -1 })
+    });
+    function.map(visit).ok_or_else(|| {
+        let name = entry.name.to_string_lossy();
+        let why =
+            format_args!("no linked object has the kernel {name}; compile its device code with kcc and link that");
+        error::explain(Code::InvalidDeviceFunction, why)
+    })
+}
+
+pub(super) fn function(stub: usize) -> Status<Function> {
+    with_function(stub, |function| *function)
+}
+
+/// The device variable whose shadow in host code is at `shadow`.
+pub(super) fn variable(shadow: usize) -> Status<Variable> {
+    let Registry { modules, variables, .. } = &mut *REGISTRY.lock();
+    let Some(entry) = variables.get_mut(&shadow).and_then(|entries| entries.first_mut()) else {
+        // A managed variable has no shadow.
+        return module::variable_at(shadow).filter(|it| it.address().addr() == shadow).ok_or(Code::InvalidSymbol);
+    };
+    let found = entry.resolve(modules, |module, name| module.variables().find(|variable| variable.symbol() == name));
+    found.copied().ok_or(Code::InvalidSymbol)
+}
+
+unsafe fn add<T>(entries: &mut Entries<T>, binary: Binary, address: usize, name: *const c_char) {
+    if !name.is_null() {
+        // SAFETY: the caller passes a C string.
+        let name = unsafe { CStr::from_ptr(name) }.to_owned();
+        entries.entry(address).or_default().push(Entry { binary, name, found: None });
+    }
+}
+
+fn remove<T>(entries: &mut Entries<T>, binary: Binary) {
+    entries.retain(|_, entries| {
+        entries.retain(|entry| entry.binary != binary);
+        !entries.is_empty()
+    });
+}
+
+/// Host code that kcc compiled calls this in place of `__cudaRegisterFatBinary`.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn kcc1_register_fat_binary(module: *const abi::Module) -> Binary {
+    let binary = new_handle();
+    // SAFETY: the descriptor is in the same object as the caller, which unregisters it before it is unloaded.
+    REGISTRY.lock().modules.insert(binary, unsafe { Module::new(module) });
+    binary
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __cudaRegisterFatBinary(_: *const c_void) -> Binary {
+    new_handle()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __cudaRegisterFatBinaryEnd(_: Binary) {}
+
+#[unsafe(no_mangle)]
+extern "C" fn __cudaUnregisterFatBinary(binary: Binary) {
+    let mut registry = REGISTRY.lock();
+    registry.modules.remove(&binary);
+    remove(&mut registry.functions, binary);
+    remove(&mut registry.variables, binary);
+}
+
+/// More arguments follow, which say nothing that the kernel's descriptor does not.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __cudaRegisterFunction(binary: Binary, stub: usize, _: usize, name: *const c_char) -> c_int {
+    // SAFETY: compilers pass a C string.
+    unsafe { add(&mut REGISTRY.lock().functions, binary, stub, name) };
+    0
+}
+
+/// As above.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __cudaRegisterVar(binary: Binary, shadow: usize, _: usize, name: *const c_char) -> c_int {
+    // SAFETY: compilers pass a C string.
+    unsafe { add(&mut REGISTRY.lock().variables, binary, shadow, name) };
+    0
+}

@@ -1,0 +1,88 @@
+//! The things that a stream can do.
+
+use std::ffi::c_int;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use super::error;
+use super::queue::StreamHandle;
+use crate::launch::{self, Backlog, Grid, Patience};
+use crate::memory::{self, Extent, Kind, Window};
+
+pub(super) type HostFunction = extern "C" fn(data: usize);
+pub(super) type Callback = extern "C" fn(stream: StreamHandle, status: c_int, data: usize);
+
+/// Whoever makes one has checked its addresses as far as can be done, and the program keeps them valid until it ends.
+#[derive(Clone)]
+pub(super) enum Work {
+    Nothing,
+    Launch(Arc<Grid>),
+    Copy {
+        to: Window,
+        from: Window,
+        extent: Extent,
+    },
+    /// A copy whose source was saved, since the program may reuse it at once.
+    Upload {
+        to: Window,
+        bytes: Arc<Vec<u8>>,
+        extent: Extent,
+    },
+    Fill {
+        to: Window,
+        pattern: [u8; 4],
+        extent: Extent,
+    },
+    Call(HostFunction, usize),
+    Callback(Callback, StreamHandle, usize),
+    Stamp(Arc<OnceLock<Instant>>),
+    Free(usize),
+}
+
+impl Work {
+    /// Whether it may run on the thread that submits it. The program's own functions may wait for that thread.
+    pub(super) fn suits_caller(&self) -> bool {
+        !matches!(self, Work::Call(..) | Work::Callback(..))
+    }
+
+    /// Returns what is left of a launch that outlasts `patience`.
+    pub(super) fn run(&self, patience: Patience) -> Option<Backlog> {
+        let failure = error::failure();
+        match *self {
+            Work::Nothing => {}
+            Work::Stamp(ref time) => _ = time.set(Instant::now()),
+            Work::Free(start) => _ = memory::free(start, &[Kind::Device, Kind::Managed]),
+            Work::Callback(callback, stream, data) => callback(stream, failure.err().map_or(0, |code| code as _), data),
+            _ if failure.is_err() => {}
+            Work::Launch(ref grid) => return launch::start(grid, patience).inspect_err(error::kernel_failed).ok()?,
+            // SAFETY: the type's invariant.
+            Work::Copy { to, from, extent } => unsafe { memory::copy(to, from, extent) },
+            Work::Upload { to, ref bytes, extent } => {
+                // SAFETY: the type's invariant.
+                unsafe { memory::copy(to, Window::packed(bytes.as_ptr().expose_provenance(), extent), extent) }
+            }
+            // SAFETY: the type's invariant.
+            Work::Fill { to, pattern, extent } => unsafe { memory::fill(to, pattern, extent) },
+            Work::Call(function, data) => function(data),
+        }
+        None
+    }
+
+    /// Runs what [`Work::run`] left.
+    pub(super) fn finish(&self, backlog: Backlog) {
+        if let Work::Launch(grid) = self
+            && let Err(error) = launch::finish(grid, backlog)
+        {
+            error::kernel_failed(&error);
+        }
+    }
+
+    /// Turns a copy into an upload.
+    pub(super) fn with_source_saved(self) -> Work {
+        let Work::Copy { to, from, extent } = self else { return self };
+        let mut bytes = vec![0; extent.width * extent.height * extent.depth];
+        // SAFETY: the type's invariant, and `bytes` has room for the extent.
+        unsafe { memory::copy(Window::packed(bytes.as_mut_ptr().expose_provenance(), extent), from, extent) };
+        Work::Upload { to, bytes: Arc::new(bytes), extent }
+    }
+}

@@ -1,0 +1,197 @@
+//! Samples textures and addresses surfaces, for device code. A texture or surface object is the address of a
+//! [`Texture`].
+
+mod format;
+
+use std::ffi::c_int;
+
+use crate::abi;
+use crate::memory::Window;
+pub(crate) use format::{ChannelFormat, Format};
+
+/// `cudaTextureType`s that are not 1-D, 2-D or 3-D.
+const CUBEMAP: c_int = 0x0c;
+const LAYERED: c_int = 0xf0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Addressing {
+    Wrap,
+    Clamp,
+    Mirror,
+    Border,
+}
+
+pub(crate) struct Texture {
+    pub(crate) texels: Window,
+    pub(crate) format: Format,
+    /// Width, height, and depth or layers. Each is at least 1, but for the width of an empty buffer.
+    pub(crate) size: [usize; 3],
+    pub(crate) addressing: [Addressing; 3],
+    pub(crate) border: [f32; 4],
+    pub(crate) interpolate: bool,
+    pub(crate) normalized_coordinates: bool,
+    pub(crate) normalized_values: bool,
+}
+
+/// The texels on both sides of a coordinate, or `None` for the border, and the weight of the second.
+type Taps = ([Option<usize>; 2], f32);
+
+impl Texture {
+    fn address(&self, [x, y, z]: [usize; 3]) -> *mut u8 {
+        let Window { start, pitch, slice } = self.texels;
+        std::ptr::with_exposed_provenance_mut(start + z * slice + y * pitch + x * self.format.texel_size())
+    }
+
+    fn read(&self, position: [Option<usize>; 3], channel: usize) -> u32 {
+        match position {
+            _ if channel >= self.format.channels => 0,
+            // SAFETY: each coordinate is within the texture's size, and its memory outlives the kernels that use it.
+            [Some(x), Some(y), Some(z)] => unsafe {
+                let address = self.address([x, y, z]).add(channel * self.format.channel_size);
+                self.format.channel.read(address, self.normalized_values)
+            },
+            _ if self.format.is_float() || self.normalized_values => self.border[channel].to_bits(),
+            _ => self.border[channel] as i64 as u32,
+        }
+    }
+
+    fn resolve(&self, axis: usize, index: i64) -> Option<usize> {
+        let size = self.size[axis] as i64;
+        let index = match self.addressing[axis] {
+            _ if (0..size).contains(&index) => index,
+            _ if size == 0 => return None,
+            Addressing::Border => return None,
+            Addressing::Clamp => index.clamp(0, size - 1),
+            Addressing::Wrap => index.rem_euclid(size),
+            Addressing::Mirror => index.rem_euclid(2 * size).min((!index).rem_euclid(2 * size)),
+        };
+        Some(index as usize)
+    }
+
+    /// `position` counts texels, whose centres are at the halves.
+    fn taps(&self, axis: usize, position: f32, interpolate: bool) -> Taps {
+        if !interpolate {
+            return ([self.resolve(axis, floor(position.into())); 2], 0.0);
+        }
+        // As on a GPU, weights have eight bits.
+        let fixed = floor((f64::from(position) - 0.5) * 256.0 + 0.5);
+        ([0, 1].map(|side| self.resolve(axis, (fixed >> 8) + side)), (fixed & 255) as f32 / 256.0)
+    }
+
+    fn scaled(&self, axis: usize, coordinate: f32) -> f32 {
+        if self.normalized_coordinates { coordinate * self.size[axis] as f32 } else { coordinate }
+    }
+
+    fn locate(&self, shape: c_int, point: [f32; 3], layer: c_int) -> [Taps; 3] {
+        let exactly = |index: usize| ([Some(index.min(self.size[2] - 1)); 2], 0.0);
+        let layer = if shape & LAYERED != 0 { layer.max(0) as usize } else { 0 };
+        if shape & !LAYERED == CUBEMAP {
+            let (face, across) = cube_face(point);
+            let along = |axis: usize| self.taps(axis, across[axis] * self.size[axis] as f32, self.interpolate);
+            return [along(0), along(1), exactly(layer * 6 + face)];
+        }
+        let along = |axis: usize| self.taps(axis, self.scaled(axis, point[axis]), self.interpolate);
+        let dimensions = shape & !LAYERED;
+        [
+            along(0),
+            if dimensions > 1 { along(1) } else { exactly(0) },
+            if dimensions > 2 { along(2) } else { exactly(layer) },
+        ]
+    }
+
+    fn filter(&self, [x, y, z]: [Taps; 3], channel: usize) -> u32 {
+        fn blend((sides, weight): Taps, value: impl Fn(Option<usize>) -> f32) -> f32 {
+            if weight == 0.0 { value(sides[0]) } else { (1.0 - weight) * value(sides[0]) + weight * value(sides[1]) }
+        }
+        if !self.interpolate {
+            return self.read([x.0[0], y.0[0], z.0[0]], channel);
+        }
+        blend(z, |z| blend(y, |y| blend(x, |x| f32::from_bits(self.read([x, y, z], channel))))).to_bits()
+    }
+}
+
+/// Saturates, and needs no instruction that the oldest CPUs lack.
+fn floor(value: f64) -> i64 {
+    let truncated = value as i64;
+    truncated.saturating_sub(i64::from(truncated as f64 > value))
+}
+
+/// The face that a direction points at, and the place on it from 0 to 1.
+fn cube_face([x, y, z]: [f32; 3]) -> (usize, [f32; 2]) {
+    let (face, major, s, t) = if x.abs() > y.abs() && x.abs() > z.abs() {
+        if x >= 0.0 { (0, x, -z, -y) } else { (1, -x, z, -y) }
+    } else if y.abs() > z.abs() {
+        if y >= 0.0 { (2, y, x, z) } else { (3, -y, x, -z) }
+    } else if z >= 0.0 {
+        (4, z, x, -y)
+    } else {
+        (5, -z, -x, -y)
+    };
+    (face, [s, t].map(|minor| (minor / major + 1.0) / 2.0))
+}
+
+/// Packs two channels of a texel, starting with `first`.
+fn pair(first: c_int, channel: impl Fn(usize) -> u32) -> u64 {
+    let first = first as usize & 2;
+    u64::from(channel(first)) | u64::from(channel(first + 1)) << 32
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kcc1_texture_fetch(
+    _: *const abi::Frame,
+    texture: &Texture,
+    shape: c_int,
+    x: f32,
+    y: f32,
+    z: f32,
+    layer: c_int,
+    first: c_int,
+) -> u64 {
+    let taps = texture.locate(shape, [x, y, z], layer);
+    pair(first, |channel| if channel < texture.format.channels { texture.filter(taps, channel) } else { 0 })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kcc1_texture_element(_: *const abi::Frame, texture: &Texture, index: c_int, first: c_int) -> u64 {
+    match usize::try_from(index) {
+        Ok(index) if index < texture.size[0] => pair(first, |channel| texture.read([index, 0, 0].map(Some), channel)),
+        _ => 0,
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kcc1_texture_gather(
+    _: *const abi::Frame,
+    texture: &Texture,
+    x: f32,
+    y: f32,
+    component: c_int,
+    first: c_int,
+) -> u64 {
+    let [([left, right], _), ([low, high], _)] =
+        [(0, x), (1, y)].map(|(axis, at)| texture.taps(axis, texture.scaled(axis, at), true));
+    let corners = [(left, high), (right, high), (right, low), (left, low)];
+    pair(first, |corner| texture.read([corners[corner].0, corners[corner].1, Some(0)], component as usize))
+}
+
+/// `x` counts bytes. Returns null for an element outside the surface, unless `clamp` is set.
+#[unsafe(no_mangle)]
+extern "C" fn kcc1_surface_address(
+    _: *const abi::Frame,
+    surface: &Texture,
+    x: c_int,
+    y: c_int,
+    z: c_int,
+    bytes: c_int,
+    clamp: c_int,
+) -> *mut u8 {
+    let [width, height, depth] = surface.size.map(|size| size as i64);
+    let last = [width * surface.format.texel_size() as i64 - i64::from(bytes), height - 1, depth - 1];
+    let asked = [x, y, z].map(i64::from);
+    let nearest: [i64; 3] = std::array::from_fn(|axis| asked[axis].min(last[axis]).max(0));
+    if last[0] < 0 || (nearest != asked && clamp == 0) {
+        return std::ptr::null_mut();
+    }
+    let [x, y, z] = nearest.map(|index| index as usize);
+    surface.address([0, y, z]).wrapping_add(x)
+}
