@@ -8,7 +8,6 @@ mod isa;
 mod lower;
 mod portable;
 
-pub(crate) use elf::VARIABLE_PREFIX;
 use crate::ir::{FuncId, Function, GlobalId, Loc, Module, Signature, Type};
 use crate::options::Options;
 use crate::target::Target;
@@ -16,6 +15,7 @@ use crate::{Error, Result};
 use cranelift_codegen::ir as clif;
 use cranelift_codegen::isa::{OwnedTargetIsa, unwind::UnwindInst};
 use cranelift_module::ModuleReloc;
+pub(crate) use elf::VARIABLE_PREFIX;
 use elf::{Symbols, Writer};
 use isa::Vectors;
 use std::sync::atomic::{AtomicUsize, Ordering};

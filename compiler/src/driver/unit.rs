@@ -137,7 +137,9 @@ impl Session<'_> {
     }
 
     pub(super) fn edit_symbols(&self, object: &Path, edit: &str, symbols: &[String]) -> Result<()> {
- if symbols.is_empty() { return Ok(()); }
+        if symbols.is_empty() {
+            return Ok(());
+        }
         self.run(self.gnu_tool("objcopy").args(symbols.iter().map(|symbol| format!("{edit}={symbol}"))).arg(object))
     }
 
