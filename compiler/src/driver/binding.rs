@@ -8,6 +8,7 @@
 
 use crate::back::VARIABLE_PREFIX;
 use crate::front::has_local_mangling;
+use object::{Object, ObjectSection};
 use rustc_hash::FxHashMap;
 use std::fmt::Write;
 
@@ -100,6 +101,20 @@ impl Bindings {
         }
         edited
     }
+}
+
+/// Clang lists the constructor that registers the kernels last, after those of static objects, which may launch them.
+/// This puts it first in the host's object, where nvcc has it.
+pub(super) fn register_first(object: &mut [u8]) -> Option<()> {
+    let file = object::File::parse(&*object).ok()?;
+    file.symbol_by_name("__cuda_module_ctor")?;
+    let (start, size) = file.section_by_name(".rela.init_array")?.file_range()?;
+    let (relocations, _) = object.get_mut(start as usize..(start + size) as usize)?.as_chunks_mut::<24>();
+    // Each is a place in the array, which stays, and then what goes there.
+    let places: Vec<_> = relocations.iter().map(|relocation| relocation[..8].to_vec()).collect();
+    relocations.rotate_right(places.len().min(1));
+    relocations.iter_mut().zip(places).for_each(|(relocation, place)| relocation[..8].copy_from_slice(&place));
+    Some(())
 }
 
 /// The text before the first global name in a line of IR, the name, and the text after it.

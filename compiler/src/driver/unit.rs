@@ -1,6 +1,6 @@
 //! Compiles one input to one object.
 
-use super::binding::Bindings;
+use super::binding::{self, Bindings};
 use super::clang::Side;
 use super::input::{Input, Kind};
 use super::request::{Goal, Language};
@@ -95,6 +95,10 @@ impl Session<'_> {
         let bindings = Bindings::new(&text, self.request.relocatable.then_some(&suffix));
         if !bindings.is_empty() {
             host = self.bound_host_side(source, &bindings)?;
+        }
+        let mut object = files::load(&host)?;
+        if binding::register_first(&mut object).is_some() {
+            files::store(&host, object)?;
         }
         unit.object = match compiled {
             Some(compiled) => {

@@ -121,7 +121,10 @@ impl Reader<'_> {
                 (Opcode::GetElementPtr(source), gep_flags(flags))
             }
             code => {
-                return Err(Fault::new(record.offset, format!("constants of kind {code} in bitcode are not supported")));
+                return Err(Fault::new(
+                    record.offset,
+                    format!("constants of kind {code} in bitcode are not supported"),
+                ));
             }
         };
         // Unlike an instruction's, this type is the file's word.
