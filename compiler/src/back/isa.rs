@@ -15,7 +15,6 @@ pub(super) enum Vectors {
 }
 
 impl Vectors {
-    #[allow(dead_code)]
     pub fn of(target: &Target) -> Vectors {
         match target.simd {
             Simd::Off | Simd::Bits128 => Vectors::Portable,

@@ -7,6 +7,7 @@ mod expand;
 mod isa;
 mod lower;
 mod portable;
+mod wide;
 
 use crate::ir::{FuncId, Function, GlobalId, Loc, Module, Signature, Type};
 use crate::options::Options;
@@ -41,7 +42,10 @@ pub fn emit(module: &Module, target: &Target, options: &Options) -> Result<Emitt
 /// What Cranelift is given for those functions, as text.
 pub fn clif(module: &Module, target: &Target, options: &Options) -> Result<String> {
     let (_, context) = start(module, target, options)?;
-    let text = |id| Ok(format!("{}\n", context.lower_portable(id)?));
+    let text = |id| match context.lower_wide(id) {
+        Some(Ok(skeleton)) => Ok(format!("{skeleton}\n")),
+        _ => Ok(format!("{}\n", context.lower_portable(id)?)),
+    };
     context.symbols.defined_functions(module).into_iter().map(text).collect()
 }
 
@@ -79,9 +83,15 @@ struct Context<'a> {
 impl Context<'_> {
     /// Gives the code, and a remark if it is not what the target deserves.
     fn compile(&self, id: FuncId) -> Result<(Code, Option<String>)> {
+        let refusal = match self.lower_wide(id).map(|skeleton| skeleton?.assemble(self)) {
+            Some(Ok(code)) => return Ok((code, None)),
+            Some(Err(refusal)) => Some(refusal),
+            None => None,
+        };
         let function = self.lower_portable(id)?;
         let (code, _) = self.assemble(function).map_err(|reason| self.failure(id, &reason))?;
-        Ok((code, None))
+        let name = &self.module.functions[id].name;
+        Ok((code, refusal.map(|refusal| format!("{name}: fallback to 128-bit vectors: {refusal}"))))
     }
 
     fn failure(&self, id: FuncId, reason: &str) -> Error {
@@ -101,6 +111,13 @@ impl Context<'_> {
 
     fn lower_portable(&self, id: FuncId) -> Result<clif::Function> {
         self.lower(id, Vectors::Portable, &mut portable::Portable::new(self.target))
+    }
+
+    /// Gives nothing if the target has no wide vectors, or the function no vectors.
+    fn lower_wide(&self, id: FuncId) -> Option<std::result::Result<wide::Skeleton, wide::Refusal>> {
+        let (vectors, body) = (Vectors::of(self.target), self.body(id));
+        let has_vectors = || body.insts().flat_map(|inst| &body[inst].args).any(|&arg| body.ty(arg).is_vector());
+        (vectors.is_wide() && has_vectors()).then(|| wide::lower(self, id, vectors))
     }
 
     /// Runs Cranelift. Its own result comes along, for the layout of the frame.
