@@ -7,6 +7,8 @@ mod expand;
 mod isa;
 mod lower;
 mod portable;
+#[cfg(test)]
+mod tests;
 mod wide;
 
 use crate::ir::{FuncId, Function, GlobalId, Loc, Module, Signature, Type};

@@ -45,17 +45,13 @@ fn cast(cx: &mut Lowering, to: clif::Type, value: clif::Value) -> clif::Value {
     cx.ins().bitcast(to, clif::MemFlagsData::new().with_endianness(clif::Endianness::Little), value)
 }
 
-/// Picks bytes out of two registers.
-fn shuffle_bytes(cx: &mut Lowering, to: clif::Type, sources: [clif::Value; 2], bytes: [u8; 16]) -> clif::Value {
+/// Picks 32-bit lanes out of two registers. Plain SSE2 can only take the first two from one, and the others from one.
+fn shuffle(cx: &mut Lowering, to: clif::Type, sources: [clif::Value; 2], lanes: [u8; 4]) -> clif::Value {
     let [a, b] = sources.map(|source| cast(cx, I8X16, source));
+    let bytes: [u8; 16] = std::array::from_fn(|byte| lanes[byte / 4] * 4 + byte as u8 % 4);
     let bytes = cx.clif.func.dfg.immediates.push(bytes[..].into());
     let shuffled = cx.ins().shuffle(a, b, bytes);
     cast(cx, to, shuffled)
-}
-
-/// Picks 32-bit lanes out of two registers.
-fn shuffle(cx: &mut Lowering, to: clif::Type, sources: [clif::Value; 2], lanes: [u8; 4]) -> clif::Value {
-    shuffle_bytes(cx, to, sources, std::array::from_fn(|byte| lanes[byte / 4] * 4 + byte as u8 % 4))
 }
 
 const EVEN: [u8; 4] = [0, 2, 4, 6];
@@ -334,27 +330,23 @@ impl Portable {
         })
     }
 
-    /// The lanes are constant. Each register starts as one of its sources, and takes in the others one by one.
+    /// The lanes are constant. Each pair comes from up to two sources, and each register from two pairs.
     fn permute(&self, cx: &mut Lowering, vector: Value, lanes: Value) -> Parts {
-        let sources = self.get(cx, vector);
-        let gather = |part: usize| {
-            let lane = |at: usize| cx.func.const_lane(lanes, 4 * part + at).unwrap_or(0) as usize % (4 * sources.len());
-            let wanted: [usize; 4] = std::array::from_fn(lane);
-            let mut others: Vec<_> =
-                wanted.iter().map(|lane| lane / 4).filter(|&source| source != wanted[0] / 4).collect();
-            others.sort_unstable();
-            others.dedup();
-            let (mut result, mut kept) = (sources[wanted[0] / 4], wanted.map(|lane| lane as u8 % 4));
-            for source in others {
-                let picks =
-                    std::array::from_fn(
-                        |at| if wanted[at] / 4 == source { 4 + wanted[at] as u8 % 4 } else { kept[at] },
-                    );
-                (result, kept) = (shuffle(cx, I32X4, [result, sources[source]], picks), [0, 1, 2, 3]);
-            }
-            if kept == [0, 1, 2, 3] { result } else { shuffle(cx, I32X4, [result; 2], kept) }
+        let (func, sources) = (cx.func, self.get(cx, vector));
+        let place = |lane| {
+            let wanted = func.const_lane(lanes, lane).unwrap_or(0) as usize % (4 * sources.len());
+            (sources[wanted / 4], wanted as u8 % 4)
         };
-        (0..sources.len()).map(gather).collect()
+        let pair = |cx: &mut Lowering, first| match (place(first), place(first + 1)) {
+            ((a, i), (b, j)) if a == b => (a, [i, j]),
+            ((a, i), (b, j)) => (shuffle(cx, I32X4, [a, b], [i, i, 4 + j, 4 + j]), [0, 2]),
+        };
+        let register = |part| match (pair(cx, 4 * part), pair(cx, 4 * part + 2)) {
+            ((a, [0, 1]), (b, [2, 3])) if a == b => a,
+            ((a, [i, j]), (b, [k, l])) if a == b => shuffle(cx, I32X4, [a, a], [i, j, k, l]),
+            ((a, [i, j]), (b, [k, l])) => shuffle(cx, I32X4, [a, b], [i, j, 4 + k, 4 + l]),
+        };
+        (0..sources.len()).map(register).collect()
     }
 
     fn gather(&self, cx: &mut Lowering, access: Access, ty: Type, base: Value, indices: Value, scale: u32) -> Parts {
@@ -396,10 +388,16 @@ fn load(cx: &mut Lowering, access: Access, ty: Type, Address { base, offset }: A
 }
 
 fn store(cx: &mut Lowering, access: Access, Address { base, offset }: Address, mut part: clif::Value) {
-    if let Some(packed) = [(1, I32X4), (2, I64X2)].into_iter().find(|&(bytes, _)| bytes == access.bytes) {
-        let low_bytes = std::array::from_fn(|at| (at as u8 / access.bytes * 4 + at as u8 % access.bytes) % 16);
-        let vector = shuffle_bytes(cx, packed.1, [part; 2], low_bytes);
-        part = cx.ins().extractlane(vector, 0);
+    if access.bytes < 4 {
+        // Narrowing saturates, so the lanes must fit first.
+        let spare = 32 - 8 * i64::from(access.bytes);
+        part = cx.ins().ishl_imm_u(part, spare);
+        part = cx.ins().sshr_imm_u(part, spare);
+        for _ in access.bytes.ilog2()..2 {
+            part = cx.ins().snarrow(part, part);
+        }
+        let packed = cast(cx, if access.bytes == 1 { I32X4 } else { I64X2 }, part);
+        part = cx.ins().extractlane(packed, 0);
     }
     cx.ins().store(MEMORY, part, base, offset);
 }

@@ -83,7 +83,9 @@ impl<'m> Problem<'m> {
                 problem.blocks[to].predecessors.push(ra::Block::new(at));
             }
             for index in block.insts.clone() {
-                problem.insts.push(InstView { operands: problem.operands(&machine.insts[index]), role: Role::Inst(index) });
+                problem
+                    .insts
+                    .push(InstView { operands: problem.operands(&machine.insts[index]), role: Role::Inst(index) });
             }
             let role = if block.successors.is_empty() { Role::Return } else { Role::Branch };
             problem.insts.push(InstView { operands: SmallVec::new(), role });
@@ -106,7 +108,8 @@ impl<'m> Problem<'m> {
 
     /// In the order in which `encoded` takes them.
     fn operands(&self, inst: &Inst) -> SmallVec<[Operand; 4]> {
-        let mut operands: SmallVec<_> = [inst.tied, inst.mask].into_iter().flatten().map(|reg| Operand::reg_use(self.vreg(reg))).collect();
+        let mut operands: SmallVec<_> =
+            [inst.tied, inst.mask].into_iter().flatten().map(|reg| Operand::reg_use(self.vreg(reg))).collect();
         operands.extend(inst.scratch.map(|reg| Operand::reg_temp(self.vreg(reg))));
         let may_be_spilled = inst.opcode.memory_bytes(inst.length.into()).is_some();
         for (field, may_be_spilled) in [(inst.reg, false), (inst.source, false), (inst.rm, may_be_spilled)] {

@@ -90,7 +90,11 @@ pub fn place(func: &mut clif::Function, machine: Machine, allocation: Allocation
                     let tag = cursor.ins().iconst(types::I32, i64::from(next_tag));
                     (Shape::Address, cursor.ins().store(MEMORY, tag, address.base, address.offset))
                 }
-                (_, Field::FromScalar(value) | Field::Lanes { base: crate::back::lower::Address { base: value, .. }, .. }) => {
+                (
+                    _,
+                    Field::FromScalar(value)
+                    | Field::Lanes { base: crate::back::lower::Address { base: value, .. }, .. },
+                ) => {
                     let address = cursor.ins().stack_addr(types::I64, transfer, 0);
                     (Shape::FromScalar, cursor.ins().atomic_store(MEMORY, value, address))
                 }

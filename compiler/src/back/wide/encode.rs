@@ -20,7 +20,11 @@ pub enum Place {
     /// The carrier's address or register.
     Carried,
     /// From the carrier's register.
-    Lanes { offset: i32, indices: u8, scale: u8 },
+    Lanes {
+        offset: i32,
+        indices: u8,
+        scale: u8,
+    },
 }
 
 impl Place {
@@ -80,7 +84,14 @@ pub struct Encoder<'c> {
 
 impl<'c> Encoder<'c> {
     pub fn new(carriers: &'c Carriers, spills: u32) -> Encoder<'c> {
-        Encoder { carriers, spills, code: Vec::new(), pool: Vec::new(), references: Vec::new(), pooled: FxHashMap::default() }
+        Encoder {
+            carriers,
+            spills,
+            code: Vec::new(),
+            pool: Vec::new(),
+            references: Vec::new(),
+            pooled: FxHashMap::default(),
+        }
     }
 
     pub fn encode(&mut self, mut inst: Encoded, carried: Operand) {
@@ -88,7 +99,8 @@ impl<'c> Encoder<'c> {
             return self.code.extend([0xc5, 0xf8, inst.opcode.byte]);
         }
         let evex = self.carriers.vectors == Vectors::Avx512 && inst.opcode.memory != Memory::MaskOnly;
-        let carried_register = || if let Operand::Register(number) = carried { number } else { unreachable!("checked") };
+        let carried_register =
+            || if let Operand::Register(number) = carried { number } else { unreachable!("checked") };
         let reg = if inst.reg == Place::Carried { carried_register() } else { inst.reg.number() };
         let rm = match inst.rm {
             Place::Register(number) => Operand::Register(number),
@@ -102,7 +114,9 @@ impl<'c> Encoder<'c> {
         // The upper bits of the numbers of the operand's registers.
         let (b, x, v) = match rm {
             Operand::Register(number) => (number >> 3 & 1, number >> 4, inst.source >> 4),
-            Operand::Memory { base, index: Some((index, _)), .. } => (base >> 3, index >> 3 & 1, (inst.source | index) >> 4),
+            Operand::Memory { base, index: Some((index, _)), .. } => {
+                (base >> 3, index >> 3 & 1, (inst.source | index) >> 4)
+            }
             Operand::Memory { base, .. } => (base >> 3, 0, inst.source >> 4),
             Operand::Pool(_) => (0, 0, inst.source >> 4),
         };
@@ -112,7 +126,12 @@ impl<'c> Encoder<'c> {
         let (source, length) = ((!inst.source & 15) << 3 | prefix as u8, inst.length >> 5);
         if evex {
             let options = u8::from(inst.zeroing) << 7 | length << 5 | u8::from(inst.broadcast) << 4;
-            self.code.extend([0x62, extensions | (!reg & 16) | map as u8, w << 7 | source | 4, options | (v ^ 1) << 3 | inst.mask]);
+            self.code.extend([
+                0x62,
+                extensions | (!reg & 16) | map as u8,
+                w << 7 | source | 4,
+                options | (v ^ 1) << 3 | inst.mask,
+            ]);
         } else if (x, b, w, map) == (0, 0, 0, Map::M0F) {
             self.code.extend([0xc5, extensions & 0x80 | source | length << 2]);
         } else {
@@ -137,7 +156,9 @@ impl<'c> Encoder<'c> {
                 let short = i8::try_from(offset / unit as i32).ok().filter(|_| offset % unit as i32 == 0);
                 let mode = if offset == 0 && base & 7 != RBP { 0 } else { 2 - u8::from(short.is_some()) };
                 match index.or((base & 7 == RSP).then_some((RSP, 1))) {
-                    Some((index, scale)) => self.code.extend([modrm(mode, RSP), (scale.ilog2() as u8) << 6 | (index & 7) << 3 | base & 7]),
+                    Some((index, scale)) => {
+                        self.code.extend([modrm(mode, RSP), (scale.ilog2() as u8) << 6 | (index & 7) << 3 | base & 7])
+                    }
                     None => self.code.push(modrm(mode, base)),
                 }
                 match (mode, short) {

@@ -19,13 +19,19 @@ enum Definition {
     #[default]
     None,
     Inst(usize),
-    Param { block: usize, index: usize },
+    Param {
+        block: usize,
+        index: usize,
+    },
 }
 
 fn definitions(machine: &Machine) -> SecondaryMap<Reg, Definition> {
     let mut definitions = SecondaryMap::with_capacity(machine.classes.len());
     for (block, data) in machine.blocks.iter().enumerate() {
-        data.params.iter().enumerate().for_each(|(index, &param)| definitions[param] = Definition::Param { block, index });
+        data.params
+            .iter()
+            .enumerate()
+            .for_each(|(index, &param)| definitions[param] = Definition::Param { block, index });
     }
     for (index, inst) in machine.insts.iter().enumerate() {
         inst.result().into_iter().for_each(|result| definitions[result] = Definition::Inst(index));
@@ -73,10 +79,15 @@ struct Facts {
 
 impl Facts {
     fn new(machine: &Machine) -> Facts {
-        let mut facts = Facts { definitions: definitions(machine), use_counts: SecondaryMap::new(), last_uses: SecondaryMap::new() };
+        let mut facts = Facts {
+            definitions: definitions(machine),
+            use_counts: SecondaryMap::new(),
+            last_uses: SecondaryMap::new(),
+        };
         // A definition comes before its uses, so a use in another basic block is seen last.
         for (at, block) in machine.blocks.iter().enumerate() {
-            let by_insts = block.insts.clone().flat_map(|index| machine.insts[index].uses().map(move |reg| (reg, Some(index))));
+            let by_insts =
+                block.insts.clone().flat_map(|index| machine.insts[index].uses().map(move |reg| (reg, Some(index))));
             for (reg, user) in by_insts.chain(block.args.iter().map(|&arg| (arg, None))) {
                 let is_local = match facts.definitions[reg] {
                     Definition::Inst(index) => block.insts.contains(&index),
@@ -95,7 +106,9 @@ impl Facts {
         let Definition::Inst(index) = self.definitions[reg] else { return None };
         let load = &machine.insts[index];
         let fits = match load.kind {
-            Kind::Load => user.opcode.memory_bytes(user.length.into())? <= load.opcode.memory_bytes(load.length.into())?,
+            Kind::Load => {
+                user.opcode.memory_bytes(user.length.into())? <= load.opcode.memory_bytes(load.length.into())?
+            }
             Kind::Broadcast => {
                 machine.is_evex()
                     && user.opcode.memory == Memory::Lanes
@@ -117,7 +130,11 @@ impl Facts {
             let worth = |&at: &usize| {
                 let dies = self.last_uses[operands[at]] == Some(index);
                 let is_param = matches!(self.definitions[operands[at]], Definition::Param { .. });
-                (dies && is_param, dies || at == 2 && self.use_counts[operands[at]] == 1, self.use_counts[operands[at]] == 1)
+                (
+                    dies && is_param,
+                    dies || at == 2 && self.use_counts[operands[at]] == 1,
+                    self.use_counts[operands[at]] == 1,
+                )
             };
             let tied = (0..3).filter(|&at| Some(at) != rm).max_by_key(worth).expect("there are three");
             inst.arrange_fma(operands, tied, rm.unwrap_or(if tied == 1 { 0 } else { 1 }));

@@ -37,7 +37,11 @@ pub enum Field {
     Constant(Constant),
     Memory(Address),
     /// The addresses of a gather or a scatter.
-    Lanes { base: Address, indices: Reg, scale: u8 },
+    Lanes {
+        base: Address,
+        indices: Reg,
+        scale: u8,
+    },
     /// The integer register that holds this value.
     FromScalar(clif::Value),
     /// The integer register that this carrier defines.
@@ -124,7 +128,9 @@ impl Inst {
     }
 
     pub fn result(&self) -> Option<Reg> {
-        [self.reg, self.source, self.rm].into_iter().find_map(|field| if let Field::Def(reg) = field { Some(reg) } else { None })
+        [self.reg, self.source, self.rm]
+            .into_iter()
+            .find_map(|field| if let Field::Def(reg) = field { Some(reg) } else { None })
     }
 
     /// The factors and the addend of an FMA that has not been arranged.

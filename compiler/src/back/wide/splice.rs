@@ -33,7 +33,8 @@ pub fn splice(old: &Code, compiled: &cranelift_codegen::Context, carriers: &Carr
     let align = carriers.vectors.register_bytes();
     let padding = offset_of(carriers.spills).wrapping_sub(frame.frame_to_fp_offset) % align;
     let mut slots = compiled.func.sized_stack_slots.iter();
-    let aligned = slots.all(|(slot, data)| offset_of(slot).abs_diff(offset_of(carriers.spills)) % (1 << data.align_shift) == 0);
+    let aligned =
+        slots.all(|(slot, data)| offset_of(slot).abs_diff(offset_of(carriers.spills)) % (1 << data.align_shift) == 0);
     require(aligned && padding % 16 == 0, "the stack slots cannot be aligned")?;
     require(old.bytes.starts_with(&PROLOGUE), "the prologue is unknown")?;
 
@@ -58,9 +59,16 @@ pub fn splice(old: &Code, compiled: &cranelift_codegen::Context, carriers: &Carr
         let inst = decoder.decode();
         let range = ranges.get(ranges.partition_point(|range| u64::from(range.end) <= inst.ip()));
         let loc = range.filter(|range| u64::from(range.start) <= inst.ip() && !range.loc.is_default());
-        splicer.visit(&inst, decoder.get_constant_offsets(&inst).displacement_offset(), loc.map(|range| range.loc.bits()))?;
+        splicer.visit(
+            &inst,
+            decoder.get_constant_offsets(&inst).displacement_offset(),
+            loc.map(|range| range.loc.bits()),
+        )?;
         furthest = furthest.max(inst.near_branch_target());
-        if !matches!(inst.flow_control(), FlowControl::UnconditionalBranch | FlowControl::Return | FlowControl::Exception) {
+        if !matches!(
+            inst.flow_control(),
+            FlowControl::UnconditionalBranch | FlowControl::Return | FlowControl::Exception
+        ) {
             furthest = furthest.max(inst.next_ip());
         }
     }
@@ -145,13 +153,21 @@ impl Splicer<'_> {
         let leaves = matches!(flow, FlowControl::Call | FlowControl::IndirectCall | FlowControl::Return);
         require(has_left || !touches_ours && !leaves, "Cranelift's code destroys a vector register")?;
         require(!matches!(flow, FlowControl::IndirectBranch | FlowControl::Interrupt), "the control flow is unknown")?;
-        require(flow != FlowControl::Return || self.old.bytes[..start].ends_with(&EPILOGUE), "the epilogue is unknown")?;
+        require(
+            flow != FlowControl::Return || self.old.bytes[..start].ends_with(&EPILOGUE),
+            "the epilogue is unknown",
+        )?;
 
         let bytes = &self.old.bytes[start..end];
         let at = self.encoder.code.len();
         if inst.is_jcc_short_or_near() || inst.is_jmp_short_or_near() {
             let condition = inst.is_jcc_short_or_near().then(|| bytes[usize::from(inst.is_jcc_near())] & 15);
-            self.branches.push(Branch { at, condition, old_target: inst.near_branch_target() as usize, is_long: false });
+            self.branches.push(Branch {
+                at,
+                condition,
+                old_target: inst.near_branch_target() as usize,
+                is_long: false,
+            });
             return Ok(());
         }
         let relocations = &self.old.relocations;
@@ -188,9 +204,15 @@ impl Splicer<'_> {
             Shape::Marker | Shape::Leave if inst.mnemonic() == Mnemonic::Int3 => Some(Operand::Register(0)),
             Shape::FromScalar if transfers(0) => number(inst.op1_register()).map(Operand::Register),
             Shape::ToScalar if transfers(1) => number(inst.op0_register()).map(Operand::Register),
-            Shape::Address if is_move && inst.op0_kind() == OpKind::Memory && inst.try_immediate(1).ok()? == tag.into() => {
+            Shape::Address
+                if is_move && inst.op0_kind() == OpKind::Memory && inst.try_immediate(1).ok()? == tag.into() =>
+            {
                 let index = number(inst.memory_index()).map(|index| (index, inst.memory_index_scale() as u8));
-                Some(Operand::Memory { base: number(inst.memory_base())?, index, offset: inst.memory_displacement32() as i32 })
+                Some(Operand::Memory {
+                    base: number(inst.memory_base())?,
+                    index,
+                    offset: inst.memory_displacement32() as i32,
+                })
             }
             _ => None,
         }
@@ -259,7 +281,10 @@ impl Splicer<'_> {
 
         let old_pool = old_end - old_end % POOL_ALIGN;
         require(self.old_references.iter().all(|reference| reference.target >= old_end), "data lies among the code")?;
-        let pools = [(&self.encoder.pool[..], &self.encoder.references, 0), (&self.old.bytes[old_pool..], &self.old_references, old_pool)];
+        let pools = [
+            (&self.encoder.pool[..], &self.encoder.references, 0),
+            (&self.old.bytes[old_pool..], &self.old_references, old_pool),
+        ];
         for (pool, references, first) in pools.into_iter().filter(|(_, references, _)| !references.is_empty()) {
             let start = bytes.len().next_multiple_of(POOL_ALIGN);
             bytes.resize(start, INT3);

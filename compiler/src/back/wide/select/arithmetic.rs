@@ -62,7 +62,13 @@ impl Selector<'_, '_> {
                 return self.map([x], |s, [x]| s.shift(VPROL, ty, x, amount));
             }
             Binary::Shl | Binary::LShr | Binary::AShr if let Some(amount) = func.as_const(b) => {
-                let opcode = if op == Binary::Shl { VPSLL } else if op == Binary::LShr { VPSRL } else { VPSRA };
+                let opcode = if op == Binary::Shl {
+                    VPSLL
+                } else if op == Binary::LShr {
+                    VPSRL
+                } else {
+                    VPSRA
+                };
                 return self.map([a], |s, [a]| s.shift(opcode, ty, a, amount as u8));
             }
             Binary::And => return self.map([a, b], |s, [a, b]| s.and(ty, a, b)),
@@ -86,7 +92,9 @@ impl Selector<'_, '_> {
             Binary::FSub => VSUB.of(ty),
             Binary::FMul => VMUL.of(ty),
             Binary::FDiv => VDIV.of(ty),
-            Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem | Binary::FMin | Binary::FMax => unreachable!("expanded"),
+            Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem | Binary::FMin | Binary::FMax => {
+                unreachable!("expanded")
+            }
         };
         let kind = if op.is_commutative() { Kind::Commutative } else { Kind::Plain };
         self.map([a, b], |s, [a, b]| s.define(Inst { kind, ..binary(opcode, length, a, b) }))
@@ -133,7 +141,8 @@ impl Selector<'_, '_> {
         let full = self.full;
         self.map([a, b], |s, [a, b]| {
             let low = s.commutative(single.unwrap_or(VPMULUDQ), full, a, b);
-            let crossed = [(a, b, short[0]), (b, a, short[1])].into_iter().filter(|&(.., short)| single.is_none() && !short);
+            let crossed =
+                [(a, b, short[0]), (b, a, short[1])].into_iter().filter(|&(.., short)| single.is_none() && !short);
             crossed.fold(low, |sum, (factor, other, _)| {
                 let high = s.shift(VPSRL, LONGS, factor, 32);
                 let product = s.commutative(VPMULUDQ, full, high, other);

@@ -97,7 +97,8 @@ impl Selector<'_, '_> {
         if func.const_lane(lanes, 0).is_none() {
             return self.map([lanes], |s, [lanes]| s.permute_by(&sources, lanes));
         }
-        let wanted = (0..ty.lanes.into()).map(|lane| func.const_lane(lanes, lane).unwrap_or(0) as usize % usize::from(ty.lanes));
+        let wanted =
+            (0..ty.lanes.into()).map(|lane| func.const_lane(lanes, lane).unwrap_or(0) as usize % usize::from(ty.lanes));
         wanted.collect::<Vec<_>>().chunks(per_part).map(|wanted| self.pick_lanes(&sources, wanted)).collect()
     }
 
@@ -118,9 +119,11 @@ impl Selector<'_, '_> {
     /// A register whose lanes are those numbered `wanted` among all the sources'.
     pub(super) fn pick_lanes(&mut self, sources: &[Reg], wanted: &[usize]) -> Reg {
         let count = wanted.len();
-        let used: SmallVec<[usize; 4]> = (0..sources.len()).filter(|&at| wanted.iter().any(|lane| lane / count == at)).collect();
+        let used: SmallVec<[usize; 4]> =
+            (0..sources.len()).filter(|&at| wanted.iter().any(|lane| lane / count == at)).collect();
         if let ([low, high], true) = (&used[..], self.evex) {
-            let lanes = self.table(|at| (wanted[at] % count + if wanted[at] / count == *high { count } else { 0 }) as u32);
+            let lanes =
+                self.table(|at| (wanted[at] % count + if wanted[at] / count == *high { count } else { 0 }) as u32);
             return self.permute_two(lanes, [sources[*low], sources[*high]]);
         }
         let mut result = None;

@@ -158,7 +158,9 @@ impl Selector<'_, '_> {
 
     fn long_mask(&mut self, mask: Reg) -> [Reg; 2] {
         let here = self.cx.block;
-        if let Some(&(halves, _)) = self.unit.long_masks.get(&mask).filter(|(_, home)| home.is_none_or(|home| home == here)) {
+        if let Some(&(halves, _)) =
+            self.unit.long_masks.get(&mask).filter(|(_, home)| home.is_none_or(|home| home == here))
+        {
             return halves;
         }
         let halves = if self.evex {
@@ -280,21 +282,21 @@ impl Selector<'_, '_> {
             (false, true) => self.and(ANY_VECTOR, a, b),
             (false, false) => self.op2(VPOR.of(ANY_VECTOR), YMM, a, b),
         });
-        (self.bits_of_part(summary), (1 << (self.full / 4)) - 1)
+        (self.bits_of_part(summary), (1u32 << (self.full / 4)) - 1)
     }
 
     pub(super) fn bits_to_mask(&mut self, ty: Type, bits: Value) -> Parts {
         let (bits, count) = (self.cx.scalar(bits), self.part_count(ty));
         if self.evex {
-            let part = |index| {
+            let part = |index: usize| {
                 let own = if index == 0 { bits } else { self.cx.ins().ushr_imm_u(bits, 16) };
                 self.mask_from(own)
             };
             return (0..count).map(part).collect();
         }
         let bits = self.broadcast(ty, bits);
-        let part = |index| {
-            let own = self.table(|lane| 1 << (8 * index + lane));
+        let part = |index: usize| {
+            let own = self.table(|lane| 1u32 << (8 * index + lane));
             let found = self.op2(VPAND.of(ty), YMM, bits, own);
             self.op2(VPCMPEQ.of(ty), YMM, found, own)
         };

@@ -24,7 +24,9 @@ impl Selector<'_, '_> {
         let load = |(place, mask): (Field, Option<Reg>)| {
             let inst = match mask {
                 Some(mask) if !self.evex => Inst::new(VMASKLOAD.of(ty), YMM, UNUSED, Field::Use(mask), place),
-                _ => Inst { mask, zeroing: mask.is_some(), ..Inst::new(opcode, self.length(ty), UNUSED, UNUSED, place) },
+                _ => {
+                    Inst { mask, zeroing: mask.is_some(), ..Inst::new(opcode, self.length(ty), UNUSED, UNUSED, place) }
+                }
             };
             self.define(Inst { kind, ..inst })
         };
@@ -62,7 +64,8 @@ impl Selector<'_, '_> {
         let buffer = func.const_lane(indices, 0).is_none().then(|| self.store_indices(indices));
         let address = |s: &mut Self, lane: usize| match buffer {
             Some(buffer) => {
-                let index = s.cx.load_at(Access::of(index_ty), scalar_type(index_ty), buffer.plus(lane * lane_bytes(index_ty)));
+                let index =
+                    s.cx.load_at(Access::of(index_ty), scalar_type(index_ty), buffer.plus(lane * lane_bytes(index_ty)));
                 s.cx.element(base, index, scale)
             }
             None => {
@@ -80,7 +83,9 @@ impl Selector<'_, '_> {
                 let position = (lane * lane_bytes(ty)) as u8 / access.bytes;
                 let inst = match others {
                     None => Inst::new(VMOV.of(ty.lane()), XMM, UNUSED, UNUSED, place),
-                    Some(others) => Inst { immediate: Some(position), ..Inst::new(insert, XMM, UNUSED, Field::Use(others), place) },
+                    Some(others) => {
+                        Inst { immediate: Some(position), ..Inst::new(insert, XMM, UNUSED, Field::Use(others), place) }
+                    }
                 };
                 Some(s.define(Inst { kind, ..inst }))
             });
@@ -104,14 +109,25 @@ impl Selector<'_, '_> {
         let buffer = Address { base: self.cx.ins().stack_addr(types::I64, slot, 0), offset: 0 };
         for (index, part) in self.get(indices).into_iter().enumerate() {
             let place = Field::Memory(buffer.plus(index * usize::from(self.full)));
-            self.push(Inst { kind: Kind::Effect, ..Inst::new(VSTORE.of(ANY_VECTOR), self.full, Field::Use(part), UNUSED, place) });
+            self.push(Inst {
+                kind: Kind::Effect,
+                ..Inst::new(VSTORE.of(ANY_VECTOR), self.full, Field::Use(part), UNUSED, place)
+            });
         }
         buffer
     }
 
     /// The hardware's gathers or scatters for a vector, without their data. Each has the lanes of one register of the
     /// wider among the elements and the indices.
-    fn scattered(&mut self, opcodes: [Sized; 2], ty: Type, base: Value, indices: Value, scale: u32, mask: Value) -> Vec<Inst> {
+    fn scattered(
+        &mut self,
+        opcodes: [Sized; 2],
+        ty: Type,
+        base: Value,
+        indices: Value,
+        scale: u32,
+        mask: Value,
+    ) -> Vec<Inst> {
         let (index_ty, base) = (self.ty(indices), self.cx.address(base));
         let opcode = opcodes[usize::from(index_ty.bits() == 64)].of(ty);
         let mut all_indices = self.get(indices);
@@ -143,7 +159,9 @@ impl Selector<'_, '_> {
     pub(super) fn scatter(&mut self, base: Value, value: Value, indices: Value, scale: u32, mask: Value) {
         let (ty, parts) = (self.ty(value), self.get(value));
         let parts = if self.ty(indices).bits() > ty.bits() { self.split_all(parts) } else { parts };
-        for (inst, part) in self.scattered([VPSCATTERD, VPSCATTERQ], ty, base, indices, scale, mask).into_iter().zip(parts) {
+        for (inst, part) in
+            self.scattered([VPSCATTERD, VPSCATTERQ], ty, base, indices, scale, mask).into_iter().zip(parts)
+        {
             self.push(Inst { kind: Kind::Effect, reg: Field::Use(part), ..inst });
         }
     }

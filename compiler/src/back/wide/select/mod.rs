@@ -70,7 +70,13 @@ impl Wide {
 
     fn at<'s, 'a>(&'s mut self, cx: &'s mut Lowering<'a>, inst: Option<Value>) -> Selector<'s, 'a> {
         let epoch = inst.map(|inst| cx.uses.epoch(inst));
-        Selector { evex: self.machine.is_evex(), full: self.machine.vectors.register_bytes() as u8, unit: self, cx, epoch }
+        Selector {
+            evex: self.machine.is_evex(),
+            full: self.machine.vectors.register_bytes() as u8,
+            unit: self,
+            cx,
+            epoch,
+        }
     }
 }
 
@@ -85,7 +91,8 @@ impl VectorUnit for Wide {
         for &param in &func[block].params {
             let ty = func.ty(param);
             if selector.unit.holds(ty) {
-                selector.unit.parts[param] = (0..selector.part_count(ty)).map(|_| selector.fresh(selector.class(ty))).collect();
+                selector.unit.parts[param] =
+                    (0..selector.part_count(ty)).map(|_| selector.fresh(selector.class(ty))).collect();
             }
         }
     }
@@ -121,7 +128,8 @@ impl VectorUnit for Wide {
         let mut selector = self.at(cx, None);
         let bits: Vec<_> = operands.iter().map(|&operand| selector.bits_of(operand)).collect();
         let marker = carriers::marker(&mut selector.cx.clif.cursor());
-        selector.push(Inst { kind: Kind::Leave, ..Inst::new(VZEROUPPER, XMM, Field::ToScalar(marker), UNUSED, UNUSED) });
+        selector
+            .push(Inst { kind: Kind::Leave, ..Inst::new(VZEROUPPER, XMM, Field::ToScalar(marker), UNUSED, UNUSED) });
         operands.iter().zip(bits).map(|(&operand, bits)| reinterpret(cx, scalar_type(func.ty(operand)), bits)).collect()
     }
 
@@ -140,7 +148,11 @@ impl VectorUnit for Wide {
 }
 
 fn reinterpret(cx: &mut Lowering, to: clif::Type, value: clif::Value) -> clif::Value {
-    if cx.clif.func.dfg.value_type(value) == to { value } else { cx.ins().bitcast(to, clif::MemFlagsData::new(), value) }
+    if cx.clif.func.dfg.value_type(value) == to {
+        value
+    } else {
+        cx.ins().bitcast(to, clif::MemFlagsData::new(), value)
+    }
 }
 
 /// Selects the instructions of one operation.
