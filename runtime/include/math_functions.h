@@ -24,6 +24,24 @@ static __KCC_DEVICE double nan(const char *) { return __builtin_nan(""); }
 static __KCC_DEVICE float nanf(const char *) { return __builtin_nanf(""); }
 static __KCC_DEVICE float saturate(float x) { return __saturatef(x); }
 
+/* The overloads for float that clang declares, but leaves to NVIDIA's headers to define. */
+
+#define __KCC_UNARY(name) \
+    static __KCC_DEVICE decltype(name##f(0)) name(float x) { return name##f(x); }
+#define __KCC_BINARY(name) \
+    static __KCC_DEVICE float name(float x, float y) { return name##f(x, y); }
+__KCC_UNARY(acosh) __KCC_UNARY(asinh) __KCC_UNARY(atanh) __KCC_UNARY(cbrt) __KCC_UNARY(erf) __KCC_UNARY(erfc)
+__KCC_UNARY(exp2) __KCC_UNARY(expm1) __KCC_UNARY(ilogb) __KCC_UNARY(lgamma) __KCC_UNARY(llrint) __KCC_UNARY(llround)
+__KCC_UNARY(log1p) __KCC_UNARY(log2) __KCC_UNARY(logb) __KCC_UNARY(lrint) __KCC_UNARY(lround) __KCC_UNARY(nearbyint)
+__KCC_UNARY(rint) __KCC_UNARY(round) __KCC_UNARY(tgamma) __KCC_UNARY(trunc) __KCC_BINARY(copysign) __KCC_BINARY(fdim)
+__KCC_BINARY(fmax) __KCC_BINARY(fmin) __KCC_BINARY(hypot) __KCC_BINARY(nextafter) __KCC_BINARY(remainder)
+#undef __KCC_UNARY
+#undef __KCC_BINARY
+static __KCC_DEVICE float fma(float x, float y, float z) { return fmaf(x, y, z); }
+static __KCC_DEVICE float remquo(float x, float y, int *quotient) { return remquof(x, y, quotient); }
+static __KCC_DEVICE float scalbn(float x, int exponent) { return scalbnf(x, exponent); }
+static __KCC_DEVICE float scalbln(float x, long exponent) { return scalblnf(x, exponent); }
+
 /* min and max. Of a signed and an unsigned integer, both count as unsigned. */
 
 #define __KCC_EXTREMES(side, prefix, Result, First, Second)                                                   \

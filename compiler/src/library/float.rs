@@ -93,15 +93,6 @@ pub fn fmod<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
     result.unless_rarely(!ordinary, || in_runtime("fmod", &[x, y]))
 }
 
-/// By repeated squaring, in doubles.
-pub fn powi<'a>(x: Expr<'a>, exponent: Expr<'a>) -> Expr<'a> {
-    let base = x.to(Type::F64);
-    let [power, _, _] = repeat([base.like(1.0), base, exponent.abs()], |[power, square, bits]| {
-        ([power.unless((bits & 1).ne(0), power * square), square * square, bits >> 1], (bits >> 1).ne(0))
-    });
-    power.unless(exponent.lt(0), 1.0 / power).to(x.ty())
-}
-
 /// The length of a vector of two to four coordinates, or its reciprocal.
 pub fn norm<'a>(coordinates: &[Expr<'a>], reciprocal: bool) -> Expr<'a> {
     let first = coordinates[0];

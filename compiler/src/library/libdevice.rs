@@ -167,7 +167,7 @@ fn math<'a>(code: &'a Code<'a>, name: &str, ty: Type) -> Option<Expr<'a>> {
         "norm3d" | "rnorm3d" => float::norm(&[arg(), arg(), arg()], name == "rnorm3d"),
         "norm4d" | "rnorm4d" => float::norm(&[arg(), arg(), arg(), arg()], name == "rnorm4d"),
         "norm" | "rnorm" => float::norm_of_array(ty, int(), pointer(), name == "rnorm"),
-        "powi" => float::powi(arg(), int()),
+        "powi" => logarithm::powi(arg(), int()),
         "cbrt" if single => float::cbrt(arg()),
 
         "exp" => exponential::exp(arg()),

@@ -130,3 +130,13 @@ pub fn pow<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
     // Squares are so common that it pays to let constant folding drop all of the above.
     result.unless(y.eq(2.0), x * x)
 }
+
+/// For an `i32` exponent, which is nearly always a small constant, and then leaves only its few products.
+pub fn powi<'a>(x: Expr<'a>, exponent: Expr<'a>) -> Expr<'a> {
+    let (base, count) = (x.to(Type::F64), exponent.abs());
+    let square = base * base;
+    let powers = (1..).zip([base, square, square * base, square * square]);
+    let power = powers.fold(base.like(1.0), |chosen, (n, power)| chosen.unless(count.eq(n), power));
+    let result = power.unless(exponent.lt(0), 1.0 / power).to(x.ty()).unless(exponent.eq(2), x * x);
+    result.unless_rarely(!count.below(5), || pow(base, exponent.as_float(Type::F64)).to(x.ty()))
+}

@@ -101,7 +101,8 @@ fn whole_results_are_exact() {
             exact("cbrt", &[f64::from(n).powi(3)], n.into());
             for base in [-3f64, 2.0, 5.0, 10.0] {
                 exact("pow", &[base, n.into()], base.powi(n));
-                exact("powi", &[base, (-n).into()], 1.0 / base.powi(n));
+                exact("powi", &[base, n.into()], base.powi(n));
+                exact("powi", &[1.0 / 16.0, (-n).into()], 16f64.powi(n));
             }
         }
     }
