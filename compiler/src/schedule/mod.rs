@@ -67,6 +67,8 @@ struct Plan<'a> {
 struct Context<'a> {
     module: &'a Module,
     register_lanes: u8,
+    /// Whether the kernel reads only `threadIdx.x`.
+    is_flat: bool,
     name: String,
     regions: u32,
     remarks: &'a mut Vec<String>,
@@ -79,7 +81,8 @@ impl<'a> Context<'a> {
         let func = &region.func;
         let effects: Vec<_> = func.insts().filter(|&inst| self.module.has_effect(func, inst)).collect();
         let loc = effects.iter().map(|&inst| func[inst].loc).find(|&loc| loc != Loc::NONE);
-        let thread_loop = (!effects.is_empty()).then(|| ThreadLoop::plan(self.module, region, self.register_lanes))?;
+        let thread_loop =
+            (!effects.is_empty()).then(|| ThreadLoop::plan(self.module, region, self.register_lanes, self.is_flat))?;
         let place = loc.map_or(String::new(), |loc| format!(" ({})", self.module.locations.describe(loc)));
         self.remarks.push(format!("{}: region {}{place}: {}", self.name, self.regions, thread_loop.remark));
         self.regions += 1;
@@ -133,9 +136,11 @@ fn schedule_kernel(
     let has_warps = func.insts().any(|inst| lock_step::involves_warp(&func, &provenance, inst));
     let size = func.insts().count();
     let cost = if control.loops.all.is_empty() && !calls_out { size.max(1) as u32 } else { 0 };
+    let is_flat = !vector::reads_axis(&func, Axis::Y) && !vector::reads_axis(&func, Axis::Z);
     let mut layout = FrameLayout::new();
     let mut cx = Context {
         module,
+        is_flat,
         register_lanes: settings.register_lanes,
         name: name.clone(),
         regions: 0,
@@ -170,8 +175,15 @@ fn schedule_kernel(
     }
     if needs_general {
         let (symbols, mut layout) = (general::Symbols::declare(module, &name), FrameLayout::new());
-        let mut cx =
-            Context { module, register_lanes, name: format!("{name}.general"), regions: 0, remarks, private_size };
+        let mut cx = Context {
+            module,
+            is_flat,
+            register_lanes,
+            name: format!("{name}.general"),
+            regions: 0,
+            remarks,
+            private_size,
+        };
         let (form, points) = general::schedule(&mut cx, func, symbols, &mut layout);
         (private_size, frame_size) = (cx.private_size, frame_size.zip(layout.size()).map(|(a, b)| a.max(b)));
         symbols.define_points(module, &points);

@@ -188,7 +188,7 @@ impl Driver<'_> {
         let mut insts = regions[id].blocks.iter().flat_map(|&block| func[block].insts.last());
         let count = insts.find(|&&inst| func[inst].op == Op::BarrierCount).map(|&inst| (inst, variable(b, Type::I32)));
         if let Some(thread_loop) = thread_loop {
-            for_each_row(b, |b, index, rank, length| {
+            for_each_row(b, thread_loop.crosses_rows, |b, index, rank, length| {
                 let count = count.map(|(_, address)| address);
                 thread_loop.emit(b, &Row { index, rank, length, threads: None, inputs: &values, count });
             });
@@ -231,10 +231,13 @@ impl Driver<'_> {
 }
 
 /// One loop over all rows, whose counters for y and z vanish if nothing reads them.
-fn for_each_row(b: &mut Builder, row: impl FnOnce(&mut Builder, [Value; 3], Value, Value)) {
+fn for_each_row(b: &mut Builder, as_one: bool, row: impl FnOnce(&mut Builder, [Value; 3], Value, Value)) {
     let [width, height, depth] = Axis::ALL.map(|axis| b.special(Special::BlockDim(axis)));
     let area = b.mul(width, height);
     let (threads, zero) = (b.mul(area, depth), b.i32(0));
+    if as_one {
+        return row(b, [zero; 3], zero, threads);
+    }
     let (top, after) = (b.add_block(&[Type::I32; 3]), b.add_block(&[]));
     b.jump(top, &[zero; 3]);
     b.block = top;

@@ -4,6 +4,7 @@
 //! region gets at most two bodies: one for full gangs, and a masked one for what is left. The masked one also runs
 //! rows in which an index wraps, one thread at a time.
 
+mod across_rows;
 mod address;
 mod cost;
 mod guard;
@@ -16,6 +17,7 @@ mod widen;
 
 use crate::analysis::{Among, Control, Shape, Shapes};
 use crate::ir::*;
+pub use across_rows::reads_axis;
 use address::Guesses;
 pub use address::is_dense;
 use cranelift_entity::EntitySet;
@@ -140,6 +142,8 @@ pub struct ThreadLoop<'m> {
     region: Region,
     guards: Guards,
     form: Form,
+    /// Whether to treat the whole block as one row.
+    pub crosses_rows: bool,
     /// For `--remarks`.
     pub remark: String,
 }
@@ -155,18 +159,44 @@ enum Form {
 }
 
 impl<'m> ThreadLoop<'m> {
-    /// `register_lanes` is 1 for scalar code.
-    pub fn plan(module: &'m Module, region: Region, register_lanes: u8) -> ThreadLoop<'m> {
+    /// `register_lanes` is 1 for scalar code. `is_flat` hints that blocks have a single row.
+    pub fn plan(module: &'m Module, mut region: Region, register_lanes: u8, is_flat: bool) -> ThreadLoop<'m> {
         let lane = Shape::Affine { stride: 1, align: 64 };
         let uniform = region.aligns.iter().map(|&align| Shape::Affine { stride: 0, align });
         let params: Vec<_> = [lane].into_iter().chain(uniform).collect();
-        let guards =
-            if region.gangs == Gangs::Spans { Guards::default() } else { Guards::find(module, &region.func, &params) };
-        let (form, mut remark) = choose_form(module, &region, &guards, &params, register_lanes);
+
+        // Two registers a value hide latency, but more than 16 lanes would overhang the rows of many 2-D blocks.
+        let (widest, func) = (2 * register_lanes, &region.func);
+        let may_cross = region.gangs == Gangs::Rows && !func.insts().any(|inst| calls_out(module, func, inst));
+        let mut crosses_rows = may_cross && !Axis::ALL.into_iter().any(|axis| across_rows::reads_axis(func, axis));
+        if may_cross && !crosses_rows && !is_flat && widest > 16 && across_rows::has_loop(func) {
+            let by_rank = across_rows::by_rank(func);
+            let among = Among::Gang { lanes: widest, aligned: true };
+            if across_rows::computes_in_loops(&Body::new(module, by_rank.clone(), among, &params)) {
+                (region.func, crosses_rows) = (by_rank, true);
+            }
+        }
+        let mode = std::env::var("WIDE").unwrap_or_default();
+        let lanes = if crosses_rows
+            || is_flat
+                && region.gangs == Gangs::Rows
+                && (mode == "all"
+                    || mode != "none" && (across_rows::has_loop(&region.func) || region.func.insts().count() > 64))
+        {
+            widest
+        } else {
+            widest.min(16)
+        };
+
+        let guards = match region.gangs {
+            Gangs::Spans => Guards::default(),
+            Gangs::Rows | Gangs::Warps => Guards::find(module, &region.func, &params),
+        };
+        let (form, mut remark) = choose_form(module, &region, &guards, &params, register_lanes, lanes);
         if !guards.is_empty() {
             remark += "; narrowed to its guard";
         }
-        ThreadLoop { module, region, guards, form, remark }
+        ThreadLoop { module, region, guards, form, crosses_rows, remark }
     }
 
     /// Emits the loop over one row, and leaves the builder after it.
@@ -236,6 +266,7 @@ fn choose_form(
     guards: &Guards,
     params: &[Shape],
     register_lanes: u8,
+    lanes: u8,
 ) -> (Form, String) {
     let is_warps = region.gangs == Gangs::Warps;
     if register_lanes == 1 {
@@ -244,8 +275,6 @@ fn choose_form(
     if guards.single_out() && !is_warps {
         return (Form::Scalar, "scalar: one thread of a row runs".into());
     }
-    // Two registers a value hide latency, but a gang wider than 16 would overhang the rows of many 2-D blocks.
-    let lanes = (2 * register_lanes).min(16);
     let aligned = region.gangs == Gangs::Rows && !guards.move_start();
     let among = if is_warps { Among::Warp } else { Among::Gang { lanes, aligned } };
     let body = Box::new(Body::new(module, region.func.clone(), among, params));
@@ -303,12 +332,13 @@ pub fn count_up(
     b.param(0)
 }
 
-/// The `width` bits from bit `from` on. Both are below 32.
+/// The `width` bits from bit `from` on. `from` is below 32, and `width` from 1 to 32.
 fn select_bits(b: &mut Builder, bits: Value, from: Value, width: Value) -> Value {
-    let ones = b.i32(u32::MAX);
-    let above = b.push_flagged(Op::Binary(Binary::Shl), Type::I32, &[ones, width], Flags::IN_RANGE);
-    let (bits, kept) =
-        (b.push_flagged(Op::Binary(Binary::LShr), Type::I32, &[bits, from], Flags::IN_RANGE), b.not(above));
+    let shift_down =
+        |b: &mut Builder, bits, by| b.push_flagged(Op::Binary(Binary::LShr), Type::I32, &[bits, by], Flags::IN_RANGE);
+    let (ones, all) = (b.i32(u32::MAX), b.i32(32));
+    let spare = b.sub(all, width);
+    let (bits, kept) = (shift_down(b, bits, from), shift_down(b, ones, spare));
     b.and(bits, kept)
 }
 
