@@ -14,7 +14,7 @@ demo: all
 	$(MAKE) -C examples/srad KCC="$(KCC)" run
 
 test:
-	.ci/require clang c++=g++ cmake pkg-config gdb
+	.ci/require clang c++=g++ cmake pkg-config gdb pip3=python3-pip
 	$(CARGO) test --locked --workspace
 
 bench: all

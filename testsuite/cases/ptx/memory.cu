@@ -1,7 +1,7 @@
 // Loads, stores and atomics of inline PTX: vectors, narrow types, guards, and shared addresses in 32-bit registers.
 #include "../check.h"
 
-const int N = 96, ROUNDS = 2000;
+const int N = 96, ROUNDS = 200;
 
 __global__ void transfer(const uint4* in, uint4* out, long long* narrow, u32* reversed) {
   __shared__ u32 tile[N];

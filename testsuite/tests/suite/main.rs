@@ -2,6 +2,7 @@
 
 mod bench;
 mod cases;
+mod cccl;
 mod differential;
 mod errors;
 mod filetests;
@@ -20,6 +21,7 @@ fn main() -> std::process::ExitCode {
         differential::tests(),
         modules::tests(),
         cases::tests(),
+        cccl::tests(),
         bench::tests(),
         scripts::tests(),
     ];
