@@ -167,8 +167,8 @@ fn scaled_erfc(x: Expr, c: f64) -> Expr {
     let factor = magnitude * -c;
     let exponent = factor * magnitude;
     let decay = exp_of_sum(exponent, Some(factor.fma(magnitude, -exponent)));
-    let center = 2.0 / c.sqrt();
-    let numerator = ((magnitude - center) / (magnitude + center)).polynomial(ERFC) + 1.0;
-    let result = numerator / magnitude.mul_add(2.0 * c.sqrt(), 1.0) * decay;
+    let estimate = decay / magnitude.mul_add(2.0 * c.sqrt(), 1.0);
+    let position = (magnitude / (magnitude + 2.0 / c.sqrt())).mul_add(2.0, -1.0);
+    let result = position.polynomial(ERFC).mul_add(estimate, estimate);
     result.unless(x.lt(0.0), 2.0 - result)
 }

@@ -38,11 +38,7 @@ fn with_special_cases<'a>(log: Expr<'a>, x: Expr<'a>) -> Expr<'a> {
 
 pub fn logf(x: Expr) -> Expr {
     let (e, f) = split(x, 2.0 / 3.0);
-    with_special_cases(log_of_parts(e, f), x)
-}
-
-fn log_of_parts<'a>(e: Expr<'a>, f: Expr<'a>) -> Expr<'a> {
-    e.mul_add(LN_2, f.polynomial(LOG_F32).mul_add(f * f, f))
+    with_special_cases(e.mul_add(LN_2, f.polynomial(LOG_F32).mul_add(f * f, f)), x)
 }
 
 pub fn log1pf(x: Expr) -> Expr {
@@ -50,13 +46,16 @@ pub fn log1pf(x: Expr) -> Expr {
     let sum = x + 1.0;
     let exponent = (sum.bits() - float_bits(2.0 / 3.0)) & (-1 << 23);
     let four_times_scale = (float_bits(4.0) - exponent).reinterpret();
-    let f = (x.bits() - exponent).reinterpret() + four_times_scale.mul_add(0.25, -1.0);
-    with_special_cases(log_of_parts(exponent.sar(23).as_float(Type::F32), f), sum).unless(x.eq(0.0), x)
+    let (scaled, offset) = ((x.bits() - exponent).reinterpret(), four_times_scale.mul_add(0.25, -1.0));
+    let f = scaled + offset;
+    let tail = f.polynomial(LOG_F32).mul_add(f * f, scaled - (f - offset));
+    let log = exponent.sar(23).as_float(Type::F32).mul_add(LN_2, f + tail);
+    with_special_cases(log, sum).unless(x.eq(0.0), x)
 }
 
 pub fn log2f(x: Expr) -> Expr {
     let (e, f) = split(x, FRAC_1_SQRT_2);
-    with_special_cases(e + f.mul_add(LOG2_E, f * f.polynomial(LOG2)), x)
+    with_special_cases(e + f.polynomial(LOG2).mul_add(f, f), x)
 }
 
 pub fn log10f(x: Expr) -> Expr {
