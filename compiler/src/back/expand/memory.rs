@@ -1,7 +1,7 @@
 //! Masked, scattered and atomic accesses.
 
 use super::{Expander, Vectors};
-use crate::back::all_lanes;
+use crate::back::{all_lanes, lower::uses::nearby_lanes};
 use crate::ir::*;
 
 /// Longer copies and fills call the C library.
@@ -110,11 +110,16 @@ impl Expander<'_> {
             let (indices, scale, mask) = x.hardware_operands(places, mask);
             x.b.push(Op::Gather { access, scale }, ty, &[base, indices, mask])
         };
-        if self.is_cold() || access.order == Order::Ordered {
+        // AVX-512's gather is as fast as loading each lane and its index. AVX2's is slower on many CPUs.
+        let is_constant = self.b.func.const_lane(indices, 0).is_some();
+        if self.is_cold()
+            || access.order == Order::Ordered
+            || in_hardware && self.vectors == Vectors::Avx512 && !is_constant
+        {
             return Some(compact(self));
         }
         let mask = mask?;
-        Some(if self.b.func.const_lane(indices, 0).is_some() {
+        Some(if is_constant {
             self.if_active(mask, all_lanes(ty), |x| unmasked(x, indices), compact)
         } else if in_hardware {
             compact(self)
@@ -133,34 +138,44 @@ impl Expander<'_> {
         })
     }
 
-    /// What remains is a masked scatter that the hardware has.
+    /// What remains is for AVX-512: a scatter with a mask, or one without whose lanes are near each other.
     fn scatter(&mut self, places: Places, value: Value, mask: Option<Value>) -> Option<Value> {
-        let Places { access, base, scale: _, indices: _ } = places;
+        let Places { access, base, indices, scale } = places;
         let ty = self.ty(value);
+        let in_hardware = self.vectors == Vectors::Avx512 && self.can_mask(access) && access.bytes >= 4;
         let compact = |x: &mut Self| {
-            if x.vectors != Vectors::Avx512 || !x.can_mask(access) || access.bytes < 4 {
+            if !in_hardware {
                 let address = x.scattered(places);
                 return x.store_lanes(access, value, mask, address);
             }
             let (indices, scale, mask) = x.hardware_operands(places, mask);
             x.b.push(Op::Scatter { access, scale }, Type::VOID, &[base, value, indices, mask])
         };
-        let unrolled = |x: &mut Self| {
-            let (address, values) = (x.scattered(places), x.spill(1, value));
-            let stores = (0..ty.lanes).map(|lane| {
-                let lane = x.b.i32(lane.into());
-                let (address, value) = (address(x, lane), x.load_lane(values, as_integers(ty), lane));
-                x.emit(Op::Store(access), Type::VOID, &[address, value])
-            });
-            stores.collect::<Vec<_>>()[0]
+        if self.is_cold() || in_hardware && nearby_lanes(self.b.func, self.vectors, access, indices, scale).is_none() {
+            return Some(compact(self));
+        }
+        let unmasked = |x: &mut Self| match in_hardware {
+            true => x.b.push(Op::Scatter { access, scale }, Type::VOID, &[base, value, indices]),
+            false => x.scatter_unrolled(places, value),
         };
         Some(match mask {
-            None if !self.is_cold() => unrolled(self),
-            Some(mask) if self.b.func.const_lane(places.indices, 0).is_some() => {
-                self.if_active(mask, all_lanes(ty), unrolled, compact)
+            None => unmasked(self),
+            Some(mask) if self.b.func.const_lane(indices, 0).is_some() => {
+                self.if_active(mask, all_lanes(ty), unmasked, compact)
             }
-            _ => compact(self),
+            Some(_) => compact(self),
         })
+    }
+
+    fn scatter_unrolled(&mut self, places: Places, value: Value) -> Value {
+        let (ty, address, values) = (self.ty(value), self.scattered(places), self.buffer(1));
+        let done = self.b.store(values, value);
+        for lane in 0..ty.lanes {
+            let lane = self.b.i32(lane.into());
+            let (address, value) = (address(self, lane), self.load_lane(values, as_integers(ty), lane));
+            self.emit(Op::Store(places.access), Type::VOID, &[address, value]);
+        }
+        done
     }
 
     /// Indices with a scale that x86 can encode, and a mask.

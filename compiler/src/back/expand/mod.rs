@@ -10,7 +10,7 @@ mod convert;
 mod memory;
 
 use super::isa::Vectors;
-use crate::analysis::Cfg;
+use crate::analysis::{Cfg, Dominators, Loops};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 
@@ -23,6 +23,24 @@ pub(super) fn expand(func: &mut Function, vectors: Vectors) {
     }
     func.replace_uses(&replacements);
     split_edges(func);
+    put_exits_last(func);
+}
+
+/// Makes the first edge of a branch the one that stays in the loop. That keeps a loop's basic blocks together, in the
+/// code and in the order from which register allocation guesses how hot they are.
+fn put_exits_last(func: &mut Function) {
+    let cfg = Cfg::new(func);
+    let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+    let depth = |edge: &Edge| loops.innermost(edge.to).map_or(0, |id| loops.all[id].depth);
+    for &block in &cfg.order {
+        if let Terminator::Branch(on, [yes, no]) = func[block].terminator.clone()
+            && depth(&no) > depth(&yes)
+        {
+            let mut b = Builder::new(func, block);
+            let off = b.not(on);
+            b.branch(off, no, yes);
+        }
+    }
 }
 
 /// Gives each edge of a branch a basic block of its own, where register moves can go.

@@ -259,15 +259,11 @@ impl Lowering<'_> {
         }
     }
 
-    /// Cranelift lays out the second successor next, so that should be the one that stays in the loop, or else `yes`.
+    /// Cranelift lays out the second successor next, so that should be `yes`.
     fn lower_branch(&mut self, on: Value, yes: Block, no: Block) {
-        let depth = |block| self.loops.innermost(block).map_or(0, |id| self.loops.all[id].depth);
-        let next = if depth(no) > depth(yes) { no } else { yes };
         let (on, negated) = uses::without_not(self.func, on);
         let (mut on, mut targets) = (self.scalar(on), if negated { [no, yes] } else { [yes, no] });
-        if targets[1] != next
-            && let Some(opposite) = self.opposite(on)
-        {
+        if !negated && let Some(opposite) = self.opposite(on) {
             on = opposite;
             targets.reverse();
         }

@@ -1,6 +1,6 @@
 //! Who uses each value, and the shapes of IR that become one instruction.
 
-use crate::back::all_lanes;
+use crate::back::{all_lanes, isa::Vectors};
 use crate::ir::*;
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
@@ -114,4 +114,43 @@ pub fn constant_bytes(func: &Function, value: Value, first: usize, count: usize)
 /// The size of a lane in a vector register.
 pub fn lane_bytes(ty: Type) -> usize {
     if ty.bits() == 64 { 8 } else { 4 }
+}
+
+/// Where the 32-bit words of one register of a gather or scatter lie.
+pub struct NearbyLanes {
+    /// The offset of the lowest, in bytes.
+    pub start: i64,
+    /// Each one's distance from there, in words.
+    pub words: Vec<usize>,
+    /// The words up to the end of the highest. They fill at least one register.
+    pub span: usize,
+}
+
+/// The places of each register's lanes, if they are constant and so close that permuting whole registers pays.
+pub fn nearby_lanes(
+    func: &Function,
+    vectors: Vectors,
+    access: Access,
+    indices: Value,
+    scale: u32,
+) -> Option<Vec<NearbyLanes>> {
+    let (ty, size) = (func.ty(indices), i64::from(access.bytes));
+    let count = vectors.register_bytes() as usize / 4;
+    let most_registers = match vectors {
+        _ if size < 4 || access.order > Order::Plain => return None,
+        Vectors::Portable => return None,
+        Vectors::Avx2 => 3,
+        Vectors::Avx512 => 6,
+    };
+    let offset = |lane| i32::try_from(ty.signed(func.const_lane(indices, lane)?).checked_mul(scale.into())?).ok();
+    let offsets = (0..ty.lanes.into()).map(offset).collect::<Option<Vec<_>>>()?;
+    let offsets: Vec<_> = offsets.into_iter().map(i64::from).flat_map(|lane| (lane..lane + size).step_by(4)).collect();
+    let register = |offsets: &[i64]| {
+        let start = *offsets.iter().min()?;
+        let word = |offset: &i64| ((offset - start) % 4 == 0).then_some((offset - start) as usize / 4);
+        let words = offsets.iter().map(word).collect::<Option<Vec<_>>>()?;
+        let span = words.iter().max()? + 1;
+        (count..=most_registers * count).contains(&span).then_some(NearbyLanes { start, words, span })
+    };
+    offsets.chunks(count).map(register).collect()
 }

@@ -50,7 +50,7 @@ impl Generator<'_> {
     }
 
     fn scattered(&mut self, access: Access, ty: Type) {
-        let (scale, stride) = (self.choose(&[1, 2, 4, 8, 12]), self.choose(&[0, 0, 0, 1, 2, 3, 4, -1]));
+        let (scale, stride) = (self.choose(&[1, 2, 4, 8, 12]), self.choose(&[0, 0, 0, 0, 1, 2, 3, 4, 5, -2]));
         let scale = if stride != 0 && self.below(2) == 0 { access.bytes.into() } else { scale };
         let mask = (self.below(2) == 0).then(|| self.mask());
         let random =

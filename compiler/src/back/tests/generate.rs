@@ -314,7 +314,12 @@ impl Generator<'_> {
         let [int, float] = [INTS, FLOATS].map(|scalars| Type { scalar: self.choose(&scalars), lanes });
         let mask = Type::BOOL.with_lanes(lanes);
         let on = if self.below(4) == 0 { self.operand(Type::BOOL) } else { self.operand(mask) };
-        match self.below(9) {
+        match self.below(10) {
+            9 => {
+                let [inner, outer] = [(); 2].map(|()| Op::Binary(self.choose(&[And, Or, Xor])));
+                let operands = [self.operand(int), self.binary(inner, int, int)];
+                self.apply(outer, int, &operands);
+            }
             0 | 1 => {
                 let negated = |g: &mut Self| {
                     if g.below(3) == 0 { g.unary(Op::Unary(FNeg), float, float) } else { g.operand(float) }

@@ -2,6 +2,7 @@
 
 mod accesses;
 mod generate;
+mod selection;
 
 use crate::ir::{self, Kernel, Module, Resources, Type};
 use crate::options::Options;
@@ -14,8 +15,23 @@ fn case_count() -> u64 {
     std::env::var("KCC_BACK_CASES").map_or(120, |count| count.parse().expect("a number"))
 }
 
-fn check(triple: &str, cpu: &str) {
-    let options = Options { target: Some(triple.into()), cpu: Some(cpu.into()), verify: true, ..Options::default() };
+pub(super) fn x86(cpu: &str) -> Options {
+    Options {
+        target: Some("x86_64-unknown-linux-gnu".into()),
+        cpu: Some(cpu.into()),
+        verify: true,
+        ..Options::default()
+    }
+}
+
+/// A scheduled kernel of one basic block, whose parameters are `v0` to `v3`.
+pub(super) fn kernel_with(insts: &str) -> Module {
+    let header = "kernel @k()\nfunction @k(v0: i64, v1: i64, v2: i64, v3: i64) -> i32 {\nb0:";
+    ir::parse::module(&format!("{header}\n{insts}\nreturn 0\n}}\n")).unwrap()
+}
+
+fn check(options: Options) {
+    let cpu = options.cpu.as_ref().unwrap();
     let target = Target::new(&options).unwrap();
     let mut module = Module::default();
     let callee = generate::callee(&mut module);
@@ -66,9 +82,9 @@ fn run(object: &[u8], cases: &[Case], emulated: Option<Arch>) -> Vec<u8> {
 }
 
 #[cfg(target_arch = "x86_64")]
-mod x86 {
+mod on_x86 {
     fn check(cpu: &str) {
-        super::check("x86_64-unknown-linux-gnu", cpu);
+        super::check(super::x86(cpu));
     }
 
     #[test]
@@ -99,5 +115,5 @@ mod x86 {
 
 #[test]
 fn neon() {
-    check("aarch64-unknown-linux-gnu", "generic");
+    check(Options { target: Some("aarch64-unknown-linux-gnu".into()), ..x86("generic") });
 }

@@ -168,7 +168,7 @@ impl<'m> Problem<'m> {
             Field::Use(_) | Field::Def(_) => next(),
             Field::Constant(constant) => Place::Constant(constant),
             Field::Lanes { base, scale, .. } => Place::Lanes { offset: base.offset, indices: next().number(), scale },
-            Field::Memory(_) | Field::FromScalar(_) | Field::ToScalar(_) => Place::Carried,
+            Field::Memory(_) | Field::FromScalar(_) | Field::ToScalar(_) | Field::Marker(_) => Place::Carried,
         });
         let loc = inst.origin.loc;
         let mut encoded = Encoded {

@@ -6,9 +6,9 @@
 
 use super::allocate::{Allocation, Step};
 use super::encode::Encoded;
-use super::machine::{Bytes, Constant, Field, Kind, Machine};
+use super::machine::{Bytes, Constant, Field, Machine};
 use crate::back::isa::Vectors;
-use crate::back::lower::{MEMORY, stack_slot};
+use crate::back::lower::{Address, MEMORY, stack_slot};
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use cranelift_entity::PrimaryMap;
@@ -84,17 +84,13 @@ pub fn place(func: &mut clif::Function, machine: Machine, allocation: Allocation
                 cursor.goto_after_inst(after);
             }
             let (shape, carrier) = match (inst.reg, inst.rm) {
-                (Field::ToScalar(marker), _) if inst.kind == Kind::Leave => (Shape::Leave, marker),
+                (Field::Marker(marker), _) => (Shape::Leave, marker),
                 (Field::ToScalar(carrier), _) | (_, Field::ToScalar(carrier)) => (Shape::ToScalar, carrier),
                 (_, Field::Memory(address)) => {
                     let tag = cursor.ins().iconst(types::I32, i64::from(next_tag));
                     (Shape::Address, cursor.ins().store(MEMORY, tag, address.base, address.offset))
                 }
-                (
-                    _,
-                    Field::FromScalar(value)
-                    | Field::Lanes { base: crate::back::lower::Address { base: value, .. }, .. },
-                ) => {
+                (_, Field::FromScalar(value) | Field::Lanes { base: Address { base: value, .. }, .. }) => {
                     let address = cursor.ins().stack_addr(types::I64, transfer, 0);
                     (Shape::FromScalar, cursor.ins().atomic_store(MEMORY, value, address))
                 }

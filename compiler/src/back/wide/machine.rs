@@ -46,6 +46,8 @@ pub enum Field {
     FromScalar(clif::Value),
     /// The integer register that this carrier defines.
     ToScalar(clif::Inst),
+    /// Nothing, but the instruction has this carrier.
+    Marker(clif::Inst),
 }
 
 /// What passes need to know about an instruction.

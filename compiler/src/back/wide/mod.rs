@@ -50,3 +50,40 @@ impl std::fmt::Display for Skeleton {
         write!(f, "{}{}", self.function, self.carriers)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::back::tests::{kernel_with, x86};
+    use crate::target::Target;
+    use cranelift_codegen::cursor::{Cursor, FuncCursor};
+    use cranelift_codegen::ir::InstBuilder;
+
+    /// Why a copy of a vector is refused, after its two carriers have been tampered with.
+    fn refusal(tamper: impl FnOnce(&mut FuncCursor, [clif::Inst; 2])) -> Refusal {
+        let (module, options) = (kernel_with("v4: f32x8 = load v0\nstore v1, v4"), x86("x86-64-v3"));
+        let target = Target::new(&options).unwrap();
+        let (_, context) = crate::back::start(&module, &target, &options).unwrap();
+        let mut skeleton = lower(&context, module.kernels[0].function, Vectors::Avx2).unwrap();
+        let function = &mut skeleton.function;
+        let insts = function.layout.block_insts(function.layout.entry_block().unwrap());
+        let stores: Vec<_> = insts.filter(|&inst| function.dfg.insts[inst].opcode() == clif::Opcode::Store).collect();
+        tamper(&mut FuncCursor::new(function).at_inst(stores[1]), [stores[0], stores[1]]);
+        skeleton.assemble(&context).err().unwrap()
+    }
+
+    #[test]
+    fn broken_invariants_are_noticed() {
+        let moved = refusal(|cursor, [load, _]| {
+            cursor.func.layout.remove_inst(load);
+        });
+        assert_eq!(moved, "a carrier has moved");
+        let destroyed = refusal(|cursor, _| {
+            let address = cursor.func.dfg.block_params(cursor.current_block().unwrap())[0];
+            let float = cursor.ins().f32const(1.5);
+            let root = cursor.ins().sqrt(float);
+            cursor.ins().store(crate::back::lower::MEMORY, root, address, 0);
+        });
+        assert_eq!(destroyed, "Cranelift's code destroys a vector register");
+    }
+}

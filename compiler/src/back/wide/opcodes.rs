@@ -129,6 +129,7 @@ opcodes! {
     VPOR:         P66 M0F 0xeb W0 Lanes,        P66 M0F 0xeb WE Lanes;
     VPXOR:        P66 M0F 0xef W0 Lanes,        P66 M0F 0xef WE Lanes;
     VPMULL:       P66 M0F38 0x40 W0 Lanes,      P66 M0F38 0x40 W1 Lanes;
+    VPTERNLOG:    P66 M0F3A 0x25 W0 Lanes,      P66 M0F3A 0x25 W1 Lanes;
     VPMULDQ:      P66 M0F38 0x28 WE Lanes;
     VPMULUDQ:     P66 M0F 0xf4 WE Lanes;
     VPMINS:       P66 M0F38 0x39 W0 Lanes,      P66 M0F38 0x39 W1 Lanes;

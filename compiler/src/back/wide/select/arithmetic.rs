@@ -61,6 +61,7 @@ impl Selector<'_, '_> {
             Binary::Or if let Some((x, amount)) = uses::rotation(func, a, b).filter(|_| self.evex) => {
                 return self.map([x], |s, [x]| s.shift(VPROL, ty, x, amount));
             }
+            Binary::And | Binary::Or | Binary::Xor if let Some(fused) = self.ternary_logic(op, a, b) => return fused,
             Binary::Shl | Binary::LShr | Binary::AShr if let Some(amount) = func.as_const(b) => {
                 let opcode = if op == Binary::Shl {
                     VPSLL
@@ -98,6 +99,29 @@ impl Selector<'_, '_> {
         };
         let kind = if op.is_commutative() { Kind::Commutative } else { Kind::Plain };
         self.map([a, b], |s, [a, b]| s.define(Inst { kind, ..binary(opcode, length, a, b) }))
+    }
+
+    /// Two logic operations as one, if only the outer one needs the inner one.
+    fn ternary_logic(&mut self, outer: Binary, a: Value, b: Value) -> Option<Parts> {
+        let (func, ty, full) = (self.cx.func, self.ty(a), self.full);
+        let apply = |op, x: u8, y: u8| match op {
+            Binary::And => Some(x & y),
+            Binary::Or => Some(x | y),
+            Binary::Xor => Some(x ^ y),
+            _ => None,
+        };
+        let (operands, table) = [(a, b), (b, a)].into_iter().find_map(|(inner, z)| {
+            let (Op::Binary(op), &[x, y]) = (func[inner].op, &func[inner].args[..]) else { return None };
+            let is_plain = |reg| self.repeatable(reg).is_some_and(|inst| inst.immediate.is_none());
+            if !self.evex || !self.cx.uses.is_single(inner) || !is_plain(self.unit.parts[inner][0]) {
+                return None;
+            }
+            // These are the columns of a truth table with three inputs.
+            Some(([x, y, z], apply(outer, apply(op, 0xf0, 0xcc)?, 0xaa)?))
+        })?;
+        Some(self.map(operands, |s, [x, y, z]| {
+            s.with_immediate(Inst { tied: Some(x), ..binary(VPTERNLOG.of(ty), full, y, z) }, table)
+        }))
     }
 
     /// By a constant. These instructions share an opcode, which the `reg` field extends.

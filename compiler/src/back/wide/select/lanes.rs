@@ -57,7 +57,7 @@ impl Selector<'_, '_> {
         }
         let mut bits = self.cx.scalar(scalar);
         if ty.is_bool() {
-            bits = self.cx.ins().bmask(types::I32, bits);
+            bits = self.all_or_nothing(types::I32, bits);
         }
         if ty.is_bool() && self.evex { self.mask_from(bits) } else { self.broadcast(ty, bits) }
     }
@@ -121,10 +121,15 @@ impl Selector<'_, '_> {
         let count = wanted.len();
         let used: SmallVec<[usize; 4]> =
             (0..sources.len()).filter(|&at| wanted.iter().any(|lane| lane / count == at)).collect();
-        if let ([low, high], true) = (&used[..], self.evex) {
-            let lanes =
-                self.table(|at| (wanted[at] % count + if wanted[at] / count == *high { count } else { 0 }) as u32);
-            return self.permute_two(lanes, [sources[*low], sources[*high]]);
+        if self.evex && used.len() > 1 {
+            // The first step moves the lanes of the first source too, and later ones keep them in place.
+            return used[1..].iter().fold(sources[used[0]], |others, &source| {
+                let kept = |at: usize| if source == used[1] { wanted[at] % count } else { at };
+                let lanes = self.table(
+                    |at| if wanted[at] / count == source { count + wanted[at] % count } else { kept(at) } as u32,
+                );
+                self.permute_two(lanes, [others, sources[source]])
+            });
         }
         let mut result = None;
         for source in used {

@@ -13,6 +13,12 @@ impl Selector<'_, '_> {
         self.define_in(Class::Mask, binary(opcode, YMM, a, b))
     }
 
+    /// A `bool` in every bit. A choice reuses the flags of a comparison, which `bmask` does not.
+    pub(super) fn all_or_nothing(&mut self, ty: clif::Type, on: clif::Value) -> clif::Value {
+        let [all, nothing] = [u64::MAX >> (64 - ty.bits()), 0].map(|bits| self.cx.ins().iconst(ty, bits as i64));
+        self.cx.ins().select(on, all, nothing)
+    }
+
     pub(super) fn mask_from(&mut self, bits: clif::Value) -> Reg {
         self.define_in(Class::Mask, Inst::new(KMOVW_IN, XMM, UNUSED, UNUSED, Field::FromScalar(bits)))
     }
@@ -180,7 +186,7 @@ impl Selector<'_, '_> {
             [short] => self.op1(VPMOVSXDQ, XMM, short),
             _ => {
                 let on = self.cx.scalar(on);
-                let bits = self.cx.ins().bmask(types::I64, on);
+                let bits = self.all_or_nothing(types::I64, on);
                 if self.evex { self.mask_from(bits) } else { self.move_in(Type::I64, bits) }
             }
         }
@@ -192,6 +198,12 @@ impl Selector<'_, '_> {
         let (a, b) = if negated { (b, a) } else { (a, b) };
         if let Some(lesser) = uses::chooses_lesser(func, on, a, b) {
             return self.map([a, b], |s, [a, b]| s.op2(if lesser { VMIN } else { VMAX }.of(ty), s.length(ty), a, b));
+        }
+        // A masked load leaves zeros.
+        if matches!((func[a].op, &func[a].args[..]), (Op::MaskedLoad(_), &[_, mask]) if mask == on)
+            && func.as_const(b) == Some(0)
+        {
+            return self.get(a);
         }
         let mut masks = self.masks_for(on, ty).into_iter();
         self.map([a, b], |s, parts| {

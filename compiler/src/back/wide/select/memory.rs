@@ -58,7 +58,7 @@ impl Selector<'_, '_> {
         self.op2(VPERMD, YMM, lanes, in_halves)
     }
 
-    /// Loads each lane by itself, which is faster than the hardware's gather.
+    /// Loads each lane by itself.
     pub(super) fn gather_lanes(&mut self, access: Access, ty: Type, base: Value, indices: Value, scale: u32) -> Parts {
         let (func, index_ty, base) = (self.cx.func, self.ty(indices), self.cx.address(base));
         let buffer = func.const_lane(indices, 0).is_none().then(|| self.store_indices(indices));

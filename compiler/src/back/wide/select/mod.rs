@@ -6,6 +6,7 @@ mod arithmetic;
 mod lanes;
 mod masks;
 mod memory;
+mod strided;
 
 use super::carriers;
 use super::machine::{self, Bytes, Class, Field, Inst, Kind, Machine, Origin, Reg};
@@ -128,8 +129,7 @@ impl VectorUnit for Wide {
         let mut selector = self.at(cx, None);
         let bits: Vec<_> = operands.iter().map(|&operand| selector.bits_of(operand)).collect();
         let marker = carriers::marker(&mut selector.cx.clif.cursor());
-        selector
-            .push(Inst { kind: Kind::Leave, ..Inst::new(VZEROUPPER, XMM, Field::ToScalar(marker), UNUSED, UNUSED) });
+        selector.push(Inst { kind: Kind::Leave, ..Inst::new(VZEROUPPER, XMM, Field::Marker(marker), UNUSED, UNUSED) });
         operands.iter().zip(bits).map(|(&operand, bits)| reinterpret(cx, scalar_type(func.ty(operand)), bits)).collect()
     }
 
@@ -169,7 +169,7 @@ impl Selector<'_, '_> {
     /// Gives the registers of the result, if it is not one of Cranelift's.
     fn select(&mut self, value: Value) -> Parts {
         let func = self.cx.func;
-        let (op, ty) = (func[value].op, func.ty(value));
+        let (op, ty, vectors) = (func[value].op, func.ty(value), self.unit.machine.vectors);
         match (op, &func[value].args[..]) {
             (Op::Unary(op), &[a]) => self.unary(op, a),
             (Op::Binary(op), &[a, b]) if ty.is_bool() => self.mask_logic(op, a, b),
@@ -194,7 +194,17 @@ impl Selector<'_, '_> {
                 self.store(access, address, stored, mask.first().copied());
                 Parts::new()
             }
-            (Op::Gather { access, scale }, &[base, indices]) => self.gather_lanes(access, ty, base, indices, scale),
+            (Op::Gather { access, scale }, &[base, indices]) => {
+                match uses::nearby_lanes(func, vectors, access, indices, scale) {
+                    Some(registers) => self.gather_nearby(base, registers),
+                    None => self.gather_lanes(access, ty, base, indices, scale),
+                }
+            }
+            (Op::Scatter { access, scale }, &[base, stored, indices]) => {
+                let registers = uses::nearby_lanes(func, vectors, access, indices, scale).expect("others have a mask");
+                self.scatter_nearby(base, stored, registers);
+                Parts::new()
+            }
             (Op::Gather { scale, .. }, &[base, indices, mask]) => self.gather(ty, base, indices, scale, mask),
             (Op::Scatter { scale, .. }, &[base, stored, indices, mask]) => {
                 self.scatter(base, stored, indices, scale, mask);
