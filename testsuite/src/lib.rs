@@ -2,6 +2,7 @@
 
 pub mod differential;
 pub mod files;
+pub mod front;
 pub mod fuzz;
 pub mod process;
 

@@ -1,7 +1,8 @@
-//! The long run of the differential fuzzers.
+//! The long run of the fuzzers.
 
 use clap::{Parser, ValueEnum};
 use kcc_testsuite::{files, fuzz, process};
+use std::io::Write;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -24,7 +25,7 @@ struct Arguments {
     /// The most runs to spend on shrinking a failure [default: 2000 for a kernel, 100 for a source]
     #[arg(long)]
     shrink: Option<usize>,
-    /// Print the kernel of the first seed, and run nothing
+    /// Print the kernel or the mutant of the first seed, and run nothing
     #[arg(long)]
     print: bool,
 }
@@ -35,6 +36,23 @@ enum Programs {
     Kernels,
     /// CUDA functions, against the same source compiled for the host
     Sources,
+    /// Mutated LLVM text, which must be refused or give valid IR
+    Text,
+    /// Mutated LLVM bitcode, likewise
+    Bitcode,
+    /// Mutated inline PTX, likewise
+    Ptx,
+}
+
+impl Programs {
+    fn language(self) -> Option<fuzz::Language> {
+        match self {
+            Programs::Text => Some(fuzz::Language::Text),
+            Programs::Bitcode => Some(fuzz::Language::Bitcode),
+            Programs::Ptx => Some(fuzz::Language::Ptx),
+            Programs::Kernels | Programs::Sources => None,
+        }
+    }
 }
 
 /// Starting clang costs more than compiling this many functions.
@@ -51,8 +69,13 @@ struct Tally {
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     if arguments.print {
-        print!("{}", fuzz::kernel(arguments.first));
-        return ExitCode::SUCCESS;
+        let bytes = match arguments.what.language() {
+            Some(language) => {
+                fuzz::mutant(language, arguments.first).into_iter().flat_map(|source| source.bytes).collect()
+            }
+            None => fuzz::kernel(arguments.first).to_string().into_bytes(),
+        };
+        return ExitCode::from(u8::from(std::io::stdout().write_all(&bytes).is_err()));
     }
     // Shrinking repeats a panic hundreds of times, and the finding has its message.
     std::panic::set_hook(Box::new(|_| {}));
@@ -64,16 +87,18 @@ fn main() -> ExitCode {
 }
 
 fn work(arguments: &Arguments, tally: &Tally) {
-    let batch = if arguments.what == Programs::Kernels { 1 } else { SOURCES_A_PROGRAM };
+    let batch = if arguments.what == Programs::Sources { SOURCES_A_PROGRAM } else { 1 };
+    let language = arguments.what.language();
     while tally.failed.load(Relaxed) < arguments.failures {
         let number = tally.started.fetch_add(batch, Relaxed);
         if number >= arguments.count {
             return;
         }
         let (seed, count) = (arguments.first + number, batch.min(arguments.count - number));
-        let (outcome, extension) = match arguments.what {
-            Programs::Kernels => (fuzz::check_kernel(seed, arguments.shrink.unwrap_or(2000)), "kir"),
-            Programs::Sources => {
+        let (outcome, extension) = match (arguments.what, language) {
+            (_, Some(language)) => (fuzz::check_parser(language, seed).map(|_| true), "ll"),
+            (Programs::Kernels, None) => (fuzz::check_kernel(seed, arguments.shrink.unwrap_or(2000)), "kir"),
+            (_, None) => {
                 let (turn, widths) = ((seed / batch) as usize, process::simd_widths());
                 let flags = [["-O2", "-O0", "-O2"][turn % 3], "--simd", widths[turn / 3 % widths.len()]];
                 (fuzz::check_sources(seed..seed + count, &flags, arguments.shrink.unwrap_or(100)).map(|()| true), "cu")
@@ -87,7 +112,7 @@ fn work(arguments: &Arguments, tally: &Tally) {
                 tally.failed.fetch_add(1, Relaxed)
             }
         };
-        if (number + batch).is_multiple_of(1000) {
+        if (number + batch).is_multiple_of(if language.is_some() { 100_000 } else { 1000 }) {
             tally.report();
         }
     }

@@ -2,7 +2,10 @@
 
 mod choices;
 mod kernel;
+mod parsers;
 mod source;
+
+pub use parsers::{Language, check_parser, mutant};
 
 use crate::differential::{self, Case, Problem, Stage};
 use choices::Choices;

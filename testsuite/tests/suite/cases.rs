@@ -1,9 +1,10 @@
-//! Builds and runs the self-checking CUDA programs in `cases/`, at `-O0` and `-O2`.
+//! Builds and runs the self-checking CUDA programs in `cases/`, at `-O0` and `-O2`. Each one's device code must
+//! also give the same IR as bitcode as it does as text.
 //!
 //! `// args: ...` in a case adds to kcc's command line. `KCC_TEST_CLANGS="clang-14 clang-19"` adds runs that cover
 //! those clangs, every narrower SIMD width and the general scheduler.
 
-use kcc_testsuite::{Result, files, process};
+use kcc_testsuite::{Result, files, front, process};
 use libtest_mimic::Trial;
 use std::path::Path;
 use std::process::Command;
@@ -53,7 +54,10 @@ fn check(source: &Path, build: &Build) -> Result {
     let mut command = process::kcc();
     command.current_dir(source.with_file_name("")).envs(build.clang.iter().map(|clang| ("KCC_CLANG", clang)));
     command.args(&build.flags).arg(source).args(files::directives(&text, "args").flat_map(str::split_whitespace));
-    process::compile(command.arg("-o").arg(&program))?;
+    process::compile(command.args(["--keep", "--keep-dir"]).arg(scratch.path()).arg("-o").arg(&program))?;
+    let clang = build.clang.as_ref().map_or_else(process::clang, |name| Ok(Command::new(name)))?;
+    let device_ir = scratch.path().join(source.file_name().unwrap_or_default()).with_extension("device.ll");
+    front::check_bitcode_of(&device_ir, clang)?;
     process::pass(Command::new(program).current_dir(&scratch))?;
     Ok(())
 }

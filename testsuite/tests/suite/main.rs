@@ -6,6 +6,7 @@ mod cccl;
 mod differential;
 mod errors;
 mod filetests;
+mod front;
 mod modules;
 mod optimizer;
 mod scripts;
@@ -17,6 +18,7 @@ fn main() -> std::process::ExitCode {
     let kinds = [
         filetests::tests(),
         errors::tests(),
+        front::tests(),
         optimizer::tests(),
         differential::tests(),
         modules::tests(),
