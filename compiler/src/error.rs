@@ -72,6 +72,9 @@ fn excerpt(text: &[u8], at: &Location) -> Option<String> {
     const WIDTH: usize = 160;
     let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
     let line = text.split(|&byte| byte == b'\n').nth((at.line as usize).checked_sub(1)?)?.trim_ascii_end();
+    if line.is_empty() {
+        return None;
+    }
     let column = (at.column as usize).saturating_sub(1).min(line.len());
     let start = if line.len() > WIDTH { column.saturating_sub(BEFORE) } else { 0 };
     let end = line.len().min(start + WIDTH);

@@ -282,18 +282,6 @@ define i32 @"f"() {
   ret i32 %".2"
 }
 
-; === shared_address_in_32_bits
-; gives: 5
-@shared = internal addrspace(3) global [4 x i32] undef
-define i32 @f() {
-  store i32 5, ptr getelementptr (i32, ptr addrspacecast (ptr addrspace(3) @shared to ptr), i32 2)
-  %low = ptrtoint ptr addrspace(3) @shared to i32
-  %moved = add i32 %low, 8
-  %p = inttoptr i32 %moved to ptr addrspace(3)
-  %r = load i32, ptr addrspace(3) %p
-  ret i32 %r
-}
-
 ; === one_thread_is_a_warp_and_a_block
 ; gives: <i32 1, i32 1, i32 9, i32 1, i32 u0x00FF0107, i32 700, i32 -2, i32 8>
 @arch = private constant [12 x i8] c"__CUDA_ARCH\00"

@@ -356,7 +356,7 @@ impl Code<'_, '_> {
         record.skip((markers & HAS_FAST_MATH_FLAGS != 0).into())?;
         let ty = self.reader.next_type(record)?;
         self.typed(inst, record)?;
-        let TypeKind::Function { result, params, variadic } = self.reader.module.types[ty].clone() else {
+        let TypeKind::Function { result, params, .. } = self.reader.module.types[ty].clone() else {
             return Err(record.damaged("a call has no function type"));
         };
         for &param in &params {
@@ -370,7 +370,7 @@ impl Code<'_, '_> {
         while !record.is_done() {
             self.typed(inst, record)?;
         }
-        inst.flags.set(Flags::VARIADIC_BY_VALUE, variadic && self.reader.has_by_value(attributes, params.len())?);
+        self.reader.apply_to_call(attributes, inst, &params)?;
         inst.ty = result;
         Ok(Opcode::Call(ty))
     }

@@ -68,10 +68,23 @@ impl Reader<'_> {
         list.into_iter().flatten().filter_map(|id| self.attribute_groups.get(id))
     }
 
-    /// Whether a call has a `byval` argument from position `first` on.
-    pub(super) fn has_by_value(&mut self, attributes: u64, first: usize) -> Parsed<bool> {
+    /// Applies a call's attributes. It has arguments of these types, and then any variadic ones.
+    pub(super) fn apply_to_call(&mut self, attributes: u64, inst: &mut Inst, params: &[TypeId]) -> Parsed<()> {
         self.charge_for_attributes(attributes)?;
-        Ok(self.attributes(attributes).any(|group| group.by_value.is_some() && group.param >= Some(first)))
+        let mut aligns = vec![0; params.len()];
+        for (group, param) in self.attributes(attributes).filter_map(|group| Some((group, group.param?))) {
+            match aligns.get_mut(param) {
+                Some(align) => *align = group.align,
+                None if group.by_value.is_some() => inst.flags |= Flags::VARIADIC_BY_VALUE,
+                None => {}
+            }
+        }
+        for (&ty, align) in params.iter().zip(aligns) {
+            if let TypeKind::Pointer(_) = self.module.types[ty] {
+                inst.limit_alignment(align);
+            }
+        }
+        Ok(())
     }
 
     fn charge_for_attributes(&mut self, field: u64) -> Parsed<()> {

@@ -17,6 +17,8 @@ pub(super) struct Site<'a> {
     pub name: &'a str,
     pub args: Vec<(TypeId, Pieces)>,
     pub result: TypeId,
+    /// What is promised of every pointer argument.
+    pub align: u64,
 }
 
 impl Site<'_> {
@@ -86,7 +88,12 @@ impl Body<'_, '_> {
             return self.zeros(inst.ty);
         }
         let program = self.cx.program;
-        let mut site = Site { name: "", args: self.arguments(inst, ty)?, result: inst.ty };
+        let mut site = Site {
+            name: "",
+            args: self.arguments(inst, ty)?,
+            result: inst.ty,
+            align: inst.align.clamp(1, limits::ALIGNMENT),
+        };
         let mut named = None;
         if let Operand::Const(callee) = inst.args[0] {
             if let ConstKind::Asm { template, constraints } = &self.source.constants[callee].kind {

@@ -91,7 +91,7 @@ pub(super) fn builtin(cx: &mut Lowering, item: Item, id: FuncId, user: Item) -> 
         let TypeKind::Function { result, variadic, .. } = body.types[function.ty] else {
             unreachable!("it is checked")
         };
-        let site = call::Site { name, args, result };
+        let site = call::Site { name, args, result, align: 1 };
         let Some(result) = (if variadic { None } else { body.builtin(&site)? }) else {
             let message =
                 format!("{}, in {}", body.cx.undefined(name), display_name(&body.cx.program.symbol(user).name));

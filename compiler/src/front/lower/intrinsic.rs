@@ -34,19 +34,12 @@ pub(super) fn is_only_advice(name: &str) -> bool {
     name.strip_prefix("llvm.").is_some_and(|name| ADVICE.iter().any(|advice| name.starts_with(advice)))
 }
 
-/// An intrinsic's name without the types that it is overloaded on.
-pub(super) fn stem(mut name: &str) -> &str {
-    let is_type = |part: &str| {
-        matches!(
-            part.trim_start_matches("bf").as_bytes(),
-            [b'0'..=b'9', ..] | [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..]
-        )
+/// An intrinsic's name without the types that it is overloaded on, which look like `i32`, `bf16`, `v4f32` or `p0i8`.
+fn stem(name: &str) -> &str {
+    let is_type = |rest: &str| {
+        matches!(rest.strip_prefix('b').unwrap_or(rest).as_bytes(), [b'i' | b'f' | b'p' | b'v', b'0'..=b'9', ..])
     };
-    // The name of a struct in a typed pointer may have dots of its own.
-    if let Some((at, _)) = name.match_indices('.').find(|&(at, _)| is_type(&name[at + 1..])) {
-        name = &name[..at];
-    }
-    name
+    name.match_indices('.').find(|&(at, _)| is_type(&name[at + 1..])).map_or(name, |(at, _)| &name[..at])
 }
 
 const MATH_OF_ONE: [&str; 16] = [
@@ -74,8 +67,10 @@ fn int_operator(name: &str) -> Option<Binary> {
 impl Body<'_, '_> {
     /// `name` is what follows `llvm.`. `None` if it is unknown, or has no form with such operands.
     pub(super) fn intrinsic(&mut self, name: &str, site: &Site) -> Result<Option<Pieces>> {
-        let name =
-            if name.starts_with("convert.") { name.rsplit_once('.').map_or(name, |it| it.0) } else { stem(name) };
+        let name = match name.strip_prefix("experimental.vector.reduce.") {
+            Some(rest) => return self.reduce(stem(rest.trim_start_matches("v2.")), site),
+            None => stem(name),
+        };
         let result = match name {
             "memcpy" | "memmove" | "memcpy.inline" | "memset" | "memset.inline" => return self.bulk_memory(name, site),
             "trap" | "debugtrap" | "ubsantrap" => return self.trap(abi::trap::TRAP, site).map(Some),
@@ -102,7 +97,7 @@ impl Body<'_, '_> {
                 self.b.store(to, next)
             }
             "readcyclecounter" | "readsteadycounter" => return Ok(self.special_register("clock64")),
-            _ => match name.strip_prefix("experimental.").unwrap_or(name).strip_prefix("vector.reduce.") {
+            _ => match name.strip_prefix("vector.reduce.") {
                 Some(operator) => return self.reduce(operator, site),
                 None => return self.elementwise(name, site),
             },
@@ -118,15 +113,11 @@ impl Body<'_, '_> {
         }
         let args = [to.low(), source.low(), resize(&mut self.b, size, 64, false).low()];
         let volatile = self.b.func.as_const(volatile.low()) != Some(0) && name != "memmove";
-        match self.b.func.as_const(args[2]).filter(|&size| volatile && size <= limits::VALUE_PIECES) {
-            Some(size) => self.volatile_bytes(args[0], args[1], size),
-            None => {
-                _ = self.b.push(
-                    if is_fill { Op::MemSet { align: 1 } } else { Op::MemCopy { align: 1 } },
-                    Type::VOID,
-                    &args,
-                )
-            }
+        if let Some(size) = self.b.func.as_const(args[2]).filter(|&size| volatile && size <= limits::VALUE_PIECES) {
+            self.volatile_bytes(args[0], args[1], size);
+        } else {
+            let align = site.align as u32;
+            self.b.push(if is_fill { Op::MemSet { align } } else { Op::MemCopy { align } }, Type::VOID, &args);
         }
         Ok(Some(Pieces::new()))
     }

@@ -70,8 +70,9 @@ fn path(module: &Module, file: NodeId) -> Option<(Arc<str>, bool)> {
 
 /// Debug information does not mark system headers, so this goes by where toolchains keep them and what CUDA calls them.
 fn is_library_header(path: &str) -> bool {
-    const FOLDERS: [&str; 10] = [
+    const FOLDERS: [&str; 11] = [
         "/usr/include/",
+        "/include/kcc/",
         "/include/c++/",
         "/lib/clang/",
         "/lib/gcc/",
@@ -82,10 +83,11 @@ fn is_library_header(path: &str) -> bool {
         "/cooperative_groups/",
         "/rustc/",
     ];
-    const FILES: [&str; 18] = [
+    const FILES: [&str; 19] = [
         "__clang_",
-        "kcc_",
+        "cuComplex.h",
         "cuda_runtime",
+        "cuda_pipeline",
         "cuda_fp16",
         "cuda_bf16",
         "cooperative_groups",

@@ -20,7 +20,7 @@ pub(crate) struct Inst {
     /// Where a terminator leads, or where each argument of a `phi` comes from.
     pub blocks: SmallVec<[BlockId; 2]>,
     pub flags: Flags,
-    /// 0 if none is given.
+    /// 0 if none is given. That of a call is the least among its pointer arguments.
     pub align: u64,
     pub result: Option<LocalId>,
     pub debug_location: Option<NodeId>,
@@ -31,6 +31,11 @@ impl Inst {
     pub fn new(op: Opcode, ty: TypeId, args: &[Operand], offset: Offset) -> Inst {
         let (blocks, flags) = (SmallVec::new(), Flags::empty());
         Inst { op, ty, args: args.into(), blocks, flags, align: 0, result: None, debug_location: None, offset }
+    }
+
+    /// Takes note of one more pointer argument of a call, whose alignment is 0 if none is given.
+    pub fn limit_alignment(&mut self, align: u64) {
+        self.align = if self.align == 0 { align } else { self.align.min(align) }.max(1);
     }
 }
 

@@ -468,8 +468,11 @@ impl<'s> Parser<'s> {
             inst.args.push(Operand::Const(self.module.add_constant(ty, ConstKind::Undef)));
             return Ok((ty, false));
         }
-        let by_value = self.parameter_attributes()?.by_value.is_some();
+        let attributes = self.parameter_attributes()?;
+        if let TypeKind::Pointer(_) = self.module.types[ty] {
+            inst.limit_alignment(attributes.align);
+        }
         inst.args.push(self.operand(ty, false)?);
-        Ok((ty, by_value))
+        Ok((ty, attributes.by_value.is_some()))
     }
 }

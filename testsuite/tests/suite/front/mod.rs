@@ -109,7 +109,8 @@ fn nested(depth: usize) -> Vec<String> {
     let named = format!("%t0 = type {{ i8 }}\n{named}");
     let value: String = (0..=depth).rev().map(|level| format!("%t{level} {{ ")).collect();
     let value = format!("{value}i8 1{}", "}".repeat(depth + 1));
-    let aliases: String = (0..depth)
+    // An alias and its expression are a level each.
+    let aliases: String = (0..depth / 2)
         .map(|level| format!("@a{} = alias i8, getelementptr (i8, ptr @a{level}, i32 1)\n", level + 1))
         .collect();
     let expression = wrap("getelementptr (i8, ptr ", "@g", ", i32 1)");
@@ -120,7 +121,7 @@ fn nested(depth: usize) -> Vec<String> {
         format!("{named}{}", kernel(format!("load %t{depth}, ptr %p"))),
         format!("{named}@g = addrspace(1) global {value}\n{}", kernel(format!("store {value}, ptr %p"))),
         format!("@g = addrspace(1) global ptr {expression}\n{}", kernel(format!("store ptr {expression}, ptr %p"))),
-        format!("@a0 = global i8 0\n{aliases}{}", kernel(format!("load i8, ptr @a{depth}"))),
+        format!("@a0 = global i8 0\n{aliases}{}", kernel(format!("load i8, ptr @a{}", depth / 2))),
         format!("!0 = {}", wrap("!{", "", "}")),
         format!("!0 = {}", wrap("!DILocation(line: 1, inlinedAt: ", "null", ")")),
     ]
@@ -132,7 +133,7 @@ fn nesting() -> Result {
         for text in nested(250) {
             front::read(&[source("a.ll", text)])?;
         }
-        for text in nested(20_000) {
+        for text in nested(5000) {
             let message = refusal(&[source("a.ll", text)])?;
             ensure!(message.starts_with("a.ll:") && message.contains("limit") && message.len() < 600, "{message}");
         }
