@@ -6,6 +6,7 @@
 pub mod analysis;
 #[doc(hidden)]
 pub mod back;
+mod check;
 #[doc(hidden)]
 pub mod driver;
 mod error;

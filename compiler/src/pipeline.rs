@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::ir::{self, Function, Kernel, Module};
 use crate::options::Options;
 use crate::target::Target;
-use crate::{back, opt, schedule};
+use crate::{back, check, opt, schedule};
 
 /// What a compilation gives.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -32,7 +32,7 @@ pub struct Report {
 }
 
 /// The passes after which a function is still what one thread runs.
-const PREPARE: &[&str] = &["inline", "optimize"];
+const PREPARE: &[&str] = &["check", "inline", "optimize"];
 /// The passes that make it run whole blocks.
 const FINISH: &[&str] = &["schedule", "tidy", "lower", "polish"];
 
@@ -51,6 +51,7 @@ enum Pass {
 
 /// File tests can also run the parts of these alone, from `opt::PASSES`.
 const PASSES: &[(&str, Pass)] = &[
+    ("check", Pass::Module(check)),
     ("inline", Pass::Module(inline)),
     ("optimize", Pass::Function(|module, func, target| opt::optimize(module, func, target.has_fma))),
     ("schedule", Pass::Module(schedule)),
@@ -108,6 +109,13 @@ fn run(names: &[&str], module: &mut Module, target: &Target, options: &Options, 
         if options.verify {
             ir::verify::module(compilation.module).map_err(|error| Error::new(format!("after {name}: {error}")))?;
         }
+    }
+    Ok(())
+}
+
+fn check(compilation: &mut Compilation) -> Result<()> {
+    if compilation.options.check {
+        check::instrument(compilation.module);
     }
     Ok(())
 }

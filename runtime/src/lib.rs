@@ -1,7 +1,6 @@
 //! Launches kernels compiled by kcc on all cores.
 //!
 //! Rust programs call [`Kernel::launch`]. The same crate gives C programs `kcc.h` and the CUDA runtime API.
-#![allow(dead_code)]
 
 #[doc(hidden)]
 pub mod abi;

@@ -57,6 +57,7 @@ unsafe extern "C" fn kcc1_register_module(module: *const abi::Module) {
 #[unsafe(no_mangle)]
 extern "C" fn kcc1_unregister_module(module: *const abi::Module) {
     MODULES.lock().retain(|known| !std::ptr::eq(known.0, module));
+    crate::check::forget_variables();
 }
 
 impl Module {

@@ -21,6 +21,11 @@ const MAX_ROUNDS: usize = 6;
 
 /// Keeps: the bodies of only those functions that a kernel or the host can still reach, each cleaned up.
 pub fn inline(module: &mut Module) {
+    inline_with(module, super::clean_up);
+}
+
+/// Like [`inline`], with another way to clean up each body.
+pub fn inline_with(module: &mut Module, clean_up: super::Pass) {
     let bodies = module.functions.values().filter_map(|function| function.body.as_ref());
     let mut budget = GROWTH + GROWTH_FACTOR * bodies.map(body_size).sum::<usize>();
     let mut graph = CallGraph::prune(module);
@@ -30,7 +35,7 @@ pub fn inline(module: &mut Module) {
             let Some(mut body) = module.functions[id].body.take() else { continue };
             if !graph.has_one_caller(id) {
                 flatten(module, &graph, &sizes, &mut budget, &mut body);
-                super::clean_up(module, &mut body);
+                clean_up(module, &mut body);
             }
             sizes[id] = body_size(&body);
             module.functions[id].body = Some(body);

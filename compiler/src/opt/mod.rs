@@ -41,7 +41,7 @@ pub use fold::fold;
 pub use hoist::hoist;
 pub use if_convert::convert_branches;
 pub use in_range::mark_in_range;
-pub use inline::inline;
+pub use inline::{inline, inline_with};
 pub use narrow::narrow_parameters;
 pub use number::number_values;
 pub use promote::promote_allocas;

@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicU64;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::module::Kernel;
-use crate::{Dim3, abi};
+use crate::{Dim3, abi, check};
 
 pub(crate) const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
 pub(crate) const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
@@ -28,6 +28,7 @@ pub(crate) struct Grid {
     pub(crate) launch: abi::Launch,
     /// Whether every pointer must come from the CUDA API, as it must on a GPU.
     pub(crate) device_memory_only: bool,
+    pub(crate) check: check::Start,
     params: Vec<Line>,
     /// How often blocks have come to a grid barrier.
     arrivals: AtomicU64,
@@ -79,7 +80,14 @@ impl Grid {
             reserved: 0,
             params: buffer,
         };
-        let grid = Grid { kernel, launch, device_memory_only, params, arrivals: AtomicU64::new(0) };
+        let grid = Grid {
+            kernel,
+            launch,
+            device_memory_only,
+            check: check::Start::default(),
+            params,
+            arrivals: AtomicU64::new(0),
+        };
         let grid = match reusable {
             Some(old) => {
                 *old = grid;
@@ -97,6 +105,12 @@ impl Grid {
 
     pub(crate) fn threads_per_block(&self) -> u64 {
         Dim3::from(self.launch.block).volume()
+    }
+
+    /// The addresses in the grid itself that device code uses.
+    pub(crate) fn own_memory(&self) -> [std::ops::Range<usize>; 2] {
+        let (params, arrivals) = (self.params.as_ptr_range(), self.arrivals.as_ptr().addr());
+        [params.start.addr()..params.end.addr(), arrivals..arrivals + size_of::<AtomicU64>()]
     }
 
     /// The linear index of the block whose `blockIdx` is given.

@@ -61,7 +61,7 @@ fn run_until_yield(grid: &Grid) -> Result<Option<Backlog>> {
     }
     let threads = blocks.saturating_mul(grid.threads_per_block());
     let cost = u64::from(grid.kernel.cost);
-    if blocks == 1 || (cost != 0 && threads.saturating_mul(cost) < TINY_COST) || runs_alone(grid) {
+    if blocks == 1 || (cost != 0 && threads.saturating_mul(cost) < TINY_COST) || runs_alone() {
         let parked = worker::enter(grid, |frames| frames.start(grid, 0..blocks))?;
         return Ok(parked.map(|parked| {
             let unstarted = parked.block + 1..blocks;
@@ -72,8 +72,8 @@ fn run_until_yield(grid: &Grid) -> Result<Option<Backlog>> {
 }
 
 /// Whether the launching thread gets no help. A seeded order can only be repeated on one thread.
-fn runs_alone(grid: &Grid) -> bool {
-    settings().workers == 1 || settings().seed.is_some() || check::needs_one_worker(grid)
+fn runs_alone() -> bool {
+    settings().workers == 1 || settings().seed.is_some()
 }
 
 fn run_spread(grid: &Grid, size: Size) -> Result<Option<Backlog>> {

@@ -26,7 +26,11 @@ pub(super) struct Parked {
 }
 
 /// A thread's unused frames.
-pub(super) struct Frames(Vec<Frame>);
+pub(super) struct Frames {
+    unused: Vec<Frame>,
+    /// The stack that blocks run on.
+    stack: Range<usize>,
+}
 
 struct Worker {
     stack: Stack,
@@ -57,11 +61,9 @@ pub(super) fn enter<T>(grid: &Grid, work: impl FnOnce(&mut Frames) -> Result<T>)
 impl Worker {
     #[cold]
     fn new() -> Option<Box<Worker>> {
-        Some(Box::new(Worker {
-            stack: Stack::new()?,
-            frames: Frames(Vec::new()),
-            _signal_stack: fault::watch_thread(),
-        }))
+        let stack = Stack::new()?;
+        let frames = Frames { unused: Vec::new(), stack: stack.addresses() };
+        Some(Box::new(Worker { stack, frames, _signal_stack: fault::watch_thread() }))
     }
 }
 
@@ -69,7 +71,7 @@ impl Frames {
     /// Runs `blocks` in rising order, up to and including the first that yields.
     pub(super) fn start(&mut self, grid: &Grid, blocks: Range<u64>) -> Result<Option<Parked>> {
         let size = grid.kernel.frame_size as usize;
-        let frame = match self.0.pop().filter(|frame| frame.memory.size() >= size) {
+        let frame = match self.unused.pop().filter(|frame| frame.memory.size() >= size) {
             Some(frame) => frame,
             None => Frame::new(size).ok_or_else(|| out_of_memory(grid, "a block's frame"))?,
         };
@@ -83,7 +85,7 @@ impl Frames {
 
     fn run(&mut self, grid: &Grid, mut frame: Frame, blocks: Range<u64>, resuming: bool) -> Result<Option<Parked>> {
         let header = frame.memory.start().cast::<abi::Frame>();
-        let checker = check::prepare(&mut frame.checker, grid);
+        let checker = check::prepare(&mut frame.checker, grid, self.stack.clone());
         Running::set_frame(header);
         // SAFETY: the frame is page-aligned and as large as the kernel asks, and the grid has been checked. Whoever
         // launched the kernel vouched for what it does with its arguments.
@@ -100,8 +102,8 @@ impl Frames {
             abi::outcome::YIELDED => return Ok(Some(Parked { block: grid.linear_index(header.block), frame })),
             _ => Err(trapped(grid, header)),
         };
-        if self.0.len() < KEPT_FRAMES {
-            self.0.push(frame);
+        if self.unused.len() < KEPT_FRAMES {
+            self.unused.push(frame);
         }
         result
     }

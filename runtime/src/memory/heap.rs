@@ -37,6 +37,11 @@ fn size_class(size: usize) -> usize {
     size.max(1).next_multiple_of((size.next_power_of_two() / 16).max(ALIGN))
 }
 
+/// How many bytes on each side of an allocation belong to nothing else, if it was made `apart`.
+pub(crate) fn margin(size: usize) -> usize {
+    if size_class(size) < LARGE { size_class(size) } else { PADDING }
+}
+
 /// Maps `size` bytes that start at a huge page, with padding around them.
 fn map_padded(size: usize) -> Option<(usize, Mapping)> {
     let size = size.next_multiple_of(HUGE_PAGE);

@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::sys::fork::Global;
 use crate::{check, module};
 use heap::Heap;
+pub(crate) use heap::margin;
 pub(crate) use transfer::{Extent, Window, copy, fill};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -54,7 +55,7 @@ struct Table {
 }
 
 static TABLE: Global<Table> = Global::new(Table { allocations: BTreeMap::new(), heap: Heap::new(), allocated: 0 });
-static RELEASES: AtomicU64 = AtomicU64::new(0);
+static CHANGES: AtomicU64 = AtomicU64::new(0);
 
 /// Returns `size` bytes, aligned to 256. Reading tens of kilobytes before or after them does not fault.
 pub(crate) fn allocate(size: usize, kind: Kind, flags: u32) -> Option<*mut u8> {
@@ -67,6 +68,7 @@ pub(crate) fn allocate(size: usize, kind: Kind, flags: u32) -> Option<*mut u8> {
     let start = pointer.expose_provenance();
     table.allocations.insert(start, Allocation { start, size, kind, flags, freed: false });
     table.allocated += size;
+    CHANGES.fetch_add(1, Ordering::Relaxed);
     Some(pointer)
 }
 
@@ -88,7 +90,7 @@ pub(crate) fn free(start: usize, kinds: &[Kind]) -> bool {
         return false;
     };
     table.allocations.remove(&start);
-    RELEASES.fetch_add(1, Ordering::Relaxed);
+    CHANGES.fetch_add(1, Ordering::Relaxed);
     if allocation.kind != Kind::Registered {
         table.allocated -= allocation.size;
         if check::is_enabled() {
@@ -108,9 +110,9 @@ pub(crate) fn free_all() {
     }
 }
 
-/// Changes whenever an allocation ends, so that those who remember one can tell when to look again.
-pub(crate) fn releases() -> u64 {
-    RELEASES.load(Ordering::Relaxed)
+/// Counts the allocations that have begun and ended, so that those who remember a lookup know when to repeat it.
+pub(crate) fn changes() -> u64 {
+    CHANGES.load(Ordering::Relaxed)
 }
 
 /// The live allocation or variable that holds `address`.

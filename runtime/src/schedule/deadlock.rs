@@ -47,7 +47,7 @@ impl Scheduler<'_> {
         }
         if let Some(checker) = &mut self.checker {
             let point = waits.keys().find(|(_, mask)| mask.is_some()).map_or(0, |&(point, _)| point);
-            checker.deadlock(&self.points[point as usize], &report);
+            checker.deadlock(&self.points[point as usize], waits.keys().any(|(_, mask)| mask.is_none()), &report);
         }
         let _ = REPORT.try_with(|slot| slot.set(report));
     }

@@ -13,7 +13,7 @@ use crate::abi::{self, MAX_THREADS, WARP_SIZE, next, wait};
 use crate::check;
 use crate::random::Random;
 use crate::settings::settings;
-pub(crate) use deadlock::take_deadlock_report;
+pub(crate) use deadlock::{describe_threads, take_deadlock_report};
 use lanes::{bits, equal, lowest, of_warp};
 
 /// How many turns pollers get before their block yields. Loops that retry an atomic operation end sooner.

@@ -25,6 +25,15 @@ pub(crate) fn wake(word: &AtomicU32, count: u32) {
     unsafe { libc::syscall(libc::SYS_futex, word.as_ptr(), libc::FUTEX_WAKE | libc::FUTEX_PRIVATE_FLAG, count) };
 }
 
+/// Whether any memory is mapped at `address`.
+pub(crate) fn is_mapped(address: usize) -> bool {
+    // SAFETY: `mincore` only looks at the page, and writes one byte about it.
+    unsafe {
+        let page = address & !(libc::sysconf(libc::_SC_PAGESIZE) as usize - 1);
+        libc::mincore(std::ptr::without_provenance_mut(page), 1, &mut 0) == 0
+    }
+}
+
 /// Locks a mutex. A panic cannot unwind out of the runtime's C entry points, so poisoning tells nothing.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

@@ -25,6 +25,10 @@ impl Stack {
         self.0.start().addr()..self.0.start().addr() + GUARD
     }
 
+    pub(crate) fn addresses(&self) -> Range<usize> {
+        self.guard().end..self.0.start().addr() + SIZE
+    }
+
     /// Calls `work` on this stack, with IEEE 754's default rounding, subnormals and no floating-point traps.
     pub(crate) fn run<F: FnMut()>(&mut self, mut work: F) {
         extern "C" fn enter<F: FnMut()>(work: *mut u8) {
