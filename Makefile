@@ -14,7 +14,8 @@ demo: all
 	$(MAKE) -C examples/srad KCC="$(KCC)" run
 
 test:
-	.ci/require clang c++=g++ cmake pkg-config gdb pip3=python3-pip
+	.ci/require clang c++=g++ cmake pkg-config gdb pip3=python3-pip \
+	    qemu-aarch64=qemu-user aarch64-linux-gnu-g++=g++-aarch64-linux-gnu
 	$(CARGO) test --locked --workspace
 
 bench: all
