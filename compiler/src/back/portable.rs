@@ -84,6 +84,8 @@ impl VectorUnit for Portable {
         let func = cx.func;
         let Inst { op, ty, ref args, flags, .. } = func[value];
         self.parts[value] = match (op, &args[..]) {
+            // Cranelift has no such instruction.
+            (Op::Prefetch, _) => return,
             (Op::Unary(op), &[a]) => self.map(cx, [a], |cx, [a]| cx.unary(op, a)),
             (Op::Binary(op), &[a, b]) => self.binary(cx, op, a, b),
             (Op::Compare(op), &[a, b]) => self.compare(cx, op, a, b),

@@ -111,6 +111,7 @@ pub fn op(op: Op) -> &'static str {
         Op::Atomic(..) => "atomic",
         Op::CompareSwap(_) => "compare_swap",
         Op::Fence(_) => "fence",
+        Op::Prefetch => "prefetch",
         Op::MemCopy { .. } => "memcopy",
         Op::MemSet { .. } => "memset",
         Op::Call(_) => "call",

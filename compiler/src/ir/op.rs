@@ -56,6 +56,8 @@ pub enum Op {
     CompareSwap(Access),
     /// Sequentially consistent within its scope.
     Fence(Scope),
+    /// `[address]`: a hint that the address will be used soon. It never faults.
+    Prefetch,
     /// `[to, from, size]`: the ranges may overlap. The size is an `i64`.
     MemCopy {
         align: u32,

@@ -253,6 +253,7 @@ impl Verifier<'_> {
             }
             (Op::CallIndirect, [I64, ..]) => true,
             (Op::Fence(_) | Op::Trap(_) | Op::Exit | Op::Barrier, []) | (Op::Warp(Warp::Sync), [I32]) => ty == VOID,
+            (Op::Prefetch, [I64]) => ty == VOID,
             (Op::BarrierCount, [BOOL])
             | (Op::Warp(Warp::Shuffle), [I32, I32, I32])
             | (Op::Warp(Warp::Ballot), [I32, BOOL])

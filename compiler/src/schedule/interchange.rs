@@ -17,7 +17,9 @@ use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
 /// The turns in a slice: enough to hide the trip through the frame, and few enough for prefetchers to follow.
-const TURNS: u64 = 8;
+fn turns() -> u64 {
+    std::env::var("TURNS").map_or(8, |t| t.parse().unwrap())
+}
 /// Each takes a pass over the kernel.
 const MAX_LOOPS: usize = 8;
 /// A loop that counts up to no more than this stays in the cache as it is.
@@ -183,7 +185,7 @@ fn slice(func: &mut Function, control: &Control, shapes: &Shapes, id: LoopId, le
         None => carried[1 + index],
     });
     let mut resumed: Vec<_> = resumed.collect();
-    resumed.push(b.i32(TURNS as u32));
+    resumed.push(b.i32(turns() as u32));
     b.jump(header, &resumed);
 
     b.block = latch;
@@ -201,7 +203,7 @@ fn slice(func: &mut Function, control: &Control, shapes: &Shapes, id: LoopId, le
     let inside = b.push(Op::BarrierCount, Type::I32, &[onward[0]]);
     for (index, counter) in counters.iter().enumerate() {
         if let Some((_, by)) = *counter {
-            let covered = b.binary_imm(Binary::Mul, by, TURNS);
+            let covered = b.binary_imm(Binary::Mul, by, turns());
             onward[1 + index] = b.add(carried[1 + index], covered);
         } else {
             // A result that is also carried round the loop is in the frame already.

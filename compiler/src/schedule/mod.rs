@@ -81,8 +81,7 @@ impl<'a> Context<'a> {
         let func = &region.func;
         let effects: Vec<_> = func.insts().filter(|&inst| self.module.has_effect(func, inst)).collect();
         let loc = effects.iter().map(|&inst| func[inst].loc).find(|&loc| loc != Loc::NONE);
-        let thread_loop =
-            (!effects.is_empty()).then(|| ThreadLoop::plan(self.module, region, self.register_lanes, self.is_flat))?;
+        let thread_loop = (!effects.is_empty()).then(|| ThreadLoop::plan(self.module, region, self.register_lanes))?;
         let place = loc.map_or(String::new(), |loc| format!(" ({})", self.module.locations.describe(loc)));
         self.remarks.push(format!("{}: region {}{place}: {}", self.name, self.regions, thread_loop.remark));
         self.regions += 1;

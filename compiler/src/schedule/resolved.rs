@@ -74,7 +74,8 @@ pub fn schedule(
             Input::Export(_) | Input::Survivors => 0,
         };
         let gangs = if warp_regions.contains(id) { Gangs::Warps } else { Gangs::Rows };
-        let region = vector::Region { func: body, aligns: inputs.iter().map(align).collect(), gangs };
+        let region =
+            vector::Region { func: body, aligns: inputs.iter().map(align).collect(), gangs, is_flat: cx.is_flat };
         driver.run(b, id, cx.plan_loop(region).as_ref(), &inputs);
         driver.leave(b, id);
     }

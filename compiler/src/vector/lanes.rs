@@ -152,8 +152,7 @@ impl Widener<'_, '_> {
         // An atomic in the frame becomes an instruction or two, next to which a loop would be the greater cost.
         if matches!(op, Op::Atomic(_, access) if access.in_frame) && !self.b.func[self.b.block].cold {
             let (full, partial, after) = (self.add_block(&[]), self.add_block(&[]), self.add_block(&[]));
-            let (bits, all) = (self.bits(mask), self.bits(None));
-            let is_full = self.b.compare(Compare::Eq, bits, all);
+            let is_full = mask.map_or(self.b.bool(true), |mask| self.all(mask));
             self.b.branch(is_full, Edge::new(full, &[]), Edge::new(partial, &[]));
             self.b.block = full;
             for lane in 0..self.lanes {

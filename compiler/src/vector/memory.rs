@@ -3,6 +3,7 @@
 //! Invariant: an inactive lane never stores, and never reads a page that no active lane touches, except in the frame.
 
 use super::address::{Pattern, Scattered};
+use super::prefetch;
 use super::widen::{Mask, Widener};
 use crate::analysis::Shape;
 use crate::ir::*;
@@ -23,23 +24,26 @@ impl Widener<'_, '_> {
         } else if access.order >= Order::Relaxed {
             self.lane_by_lane(load, mask)
         } else {
-            Some(self.transfer(Transfer::Load(ty.with_lanes(self.lanes)), address, access, mask))
+            Some(self.transfer(Transfer::Load(ty.with_lanes(self.lanes)), load, access, mask))
         }
     }
 
     pub fn store(&mut self, store: Value, access: Access, mask: Mask) {
-        let args = &self.region[store].args;
         if access.order >= Order::Relaxed {
             self.lane_by_lane(store, mask);
         } else {
-            self.transfer(Transfer::Store(args[1]), args[0], access, mask);
+            self.transfer(Transfer::Store(self.region[store].args[1]), store, access, mask);
         }
     }
 
-    fn transfer(&mut self, transfer: Transfer, address: Value, access: Access, mask: Mask) -> Value {
+    fn transfer(&mut self, transfer: Transfer, inst: Value, access: Access, mask: Mask) -> Value {
+        let address = self.region[inst].args[0];
         let (stride, first, holds, at) = match self.pattern(address, access) {
             Pattern::Strided(stride) | Pattern::UnlessWrapped(stride) => match self.first_address(address, access) {
-                (first, None) => return self.transfer_strided(transfer, first, stride, access, mask),
+                (first, None) => {
+                    self.prefetch(inst, first, stride);
+                    return self.transfer_strided(transfer, first, stride, access, mask);
+                }
                 (first, Some(holds)) => (stride, first, holds, None),
             },
             pattern => {
@@ -57,6 +61,7 @@ impl Widener<'_, '_> {
         let (regular, irregular, after) = (self.add_block(&[]), self.add_block(&[]), self.add_block(result));
         self.b.branch(holds, Edge::new(regular, &[]), Edge::new(irregular, &[]));
         self.b.block = regular;
+        self.prefetch(inst, first, stride);
         let value = self.transfer_strided(transfer, first, stride, access, mask);
         self.b.jump(after, &[value][..result.len()]);
         self.b.block = irregular;
@@ -65,6 +70,17 @@ impl Widener<'_, '_> {
         let value = self.transfer_scattered(transfer, at, access, mask);
         self.b.jump(after, &[value][..result.len()]);
         self.enter(after).pop().unwrap_or(value)
+    }
+
+    fn prefetch(&mut self, inst: Value, first: Value, stride: i64) {
+        if let (true, Ok(stride @ 1..=16)) =
+            (self.body.prefetching.contains(inst) && self.body.lookahead != 0, u64::try_from(stride))
+        {
+            for line in (0..stride * u64::from(self.lanes)).step_by(prefetch::LINE as usize) {
+                let address = self.b.offset(first, self.body.lookahead * stride + line);
+                self.b.push(Op::Prefetch, Type::VOID, &[address]);
+            }
+        }
     }
 
     fn transfer_strided(&mut self, transfer: Transfer, first: Value, stride: i64, access: Access, mask: Mask) -> Value {

@@ -9,7 +9,9 @@ mod address;
 mod cost;
 mod guard;
 mod lanes;
+mod loops;
 mod memory;
+mod prefetch;
 mod scalar;
 mod structure;
 mod warp;
@@ -36,6 +38,8 @@ pub struct Region {
     /// The trailing zeros of each uniform parameter.
     pub aligns: Vec<u32>,
     pub gangs: Gangs,
+    /// A hint that blocks have a single row: the kernel reads only `threadIdx.x`.
+    pub is_flat: bool,
 }
 
 /// How threads may be grouped.
@@ -114,10 +118,13 @@ struct Body {
     shapes: Shapes,
     guesses: Guesses,
     used: EntitySet<Value>,
+    /// The accesses that prefetch, and by how many elements.
+    prefetching: EntitySet<Value>,
+    lookahead: u64,
 }
 
 impl Body {
-    fn new(module: &Module, mut func: Function, among: Among, params: &[Shape]) -> Body {
+    fn new(module: &Module, mut func: Function, among: Among, params: &[Shape], is_flat: bool) -> Body {
         let structure = structure::structure(&mut func);
         let control = Control::new(&func);
         let shapes = Shapes::new(module, &func, &control, among, params);
@@ -127,12 +134,19 @@ impl Body {
             used.extend(func[block].insts.iter().flat_map(|&inst| func[inst].args.iter().copied()));
             used.extend(func[block].terminator.uses());
         }
-        Body { func, lanes: among.lanes(), is_warp: among == Among::Warp, structure, control, shapes, guesses, used }
-    }
-
-    fn latch(&self, header: Block) -> Block {
-        let loops = &self.control.loops;
-        loops.all[loops.headed_by(header).expect("a header heads a loop")].latches[0]
+        let (prefetching, lookahead) = (prefetch::choose(&func, &control, is_flat), prefetch::distance(is_flat));
+        Body {
+            prefetching,
+            lookahead,
+            func,
+            lanes: among.lanes(),
+            is_warp: among == Among::Warp,
+            structure,
+            control,
+            shapes,
+            guesses,
+            used,
+        }
     }
 }
 
@@ -159,8 +173,9 @@ enum Form {
 }
 
 impl<'m> ThreadLoop<'m> {
-    /// `register_lanes` is 1 for scalar code. `is_flat` hints that blocks have a single row.
-    pub fn plan(module: &'m Module, mut region: Region, register_lanes: u8, is_flat: bool) -> ThreadLoop<'m> {
+    /// `register_lanes` is 1 for scalar code.
+    pub fn plan(module: &'m Module, mut region: Region, register_lanes: u8) -> ThreadLoop<'m> {
+        let is_flat = region.is_flat;
         let lane = Shape::Affine { stride: 1, align: 64 };
         let uniform = region.aligns.iter().map(|&align| Shape::Affine { stride: 0, align });
         let params: Vec<_> = [lane].into_iter().chain(uniform).collect();
@@ -172,7 +187,7 @@ impl<'m> ThreadLoop<'m> {
         if may_cross && !crosses_rows && !is_flat && widest > 16 && across_rows::has_loop(func) {
             let by_rank = across_rows::by_rank(func);
             let among = Among::Gang { lanes: widest, aligned: true };
-            if across_rows::computes_in_loops(&Body::new(module, by_rank.clone(), among, &params)) {
+            if across_rows::computes_in_loops(&Body::new(module, by_rank.clone(), among, &params, is_flat)) {
                 (region.func, crosses_rows) = (by_rank, true);
             }
         }
@@ -277,7 +292,7 @@ fn choose_form(
     }
     let aligned = region.gangs == Gangs::Rows && !guards.move_start();
     let among = if is_warps { Among::Warp } else { Among::Gang { lanes, aligned } };
-    let body = Box::new(Body::new(module, region.func.clone(), among, params));
+    let body = Box::new(Body::new(module, region.func.clone(), among, params, region.is_flat));
     let estimate = cost::estimate(&body, register_lanes);
     let accesses = format!(
         "accesses: {} contiguous, {} uniform, {} scattered; {} lane by lane; {} divergent branches",
@@ -291,8 +306,9 @@ fn choose_form(
     if is_warps {
         return (Form::Warps(body), remark);
     }
-    let passed = (!guards.is_empty())
-        .then(|| Box::new(Body::new(module, guards.assume_passed(module, &region.func), among, params)));
+    let passed = (!guards.is_empty()).then(|| {
+        Box::new(Body::new(module, guards.assume_passed(module, &region.func), among, params, region.is_flat))
+    });
     (Form::Gangs { body, passed }, remark)
 }
 

@@ -29,9 +29,9 @@ pub struct Widener<'a, 'f> {
     pub thread: &'a Thread<'a>,
     /// Stack slots through which lanes are taken apart, shared by all instructions.
     pub scratch: Vec<Value>,
-    structure: &'a Structure,
+    pub structure: &'a Structure,
     /// The vector of each varying value, and the base of each other.
-    values: SecondaryMap<Value, PackedOption<Value>>,
+    pub values: SecondaryMap<Value, PackedOption<Value>>,
 }
 
 /// Emits `body` for the gang that starts at `thread`, and leaves the builder after it.
@@ -95,6 +95,11 @@ impl<'a> Widener<'a, '_> {
         self.b.compare_imm(Compare::Ne, bits, 0)
     }
 
+    pub fn all(&mut self, mask: Value) -> Value {
+        let (bits, full) = (self.bits(Some(mask)), self.bits(None));
+        self.b.compare(Compare::Eq, bits, full)
+    }
+
     /// A new basic block that is as cold as the current one.
     pub fn add_block(&mut self, params: &[Type]) -> Block {
         let block = self.b.add_block(params);
@@ -108,7 +113,7 @@ impl<'a> Widener<'a, '_> {
         self.b.func[block].params.clone()
     }
 
-    fn define(&mut self, values: &[Value], emitted: &[Value]) {
+    pub fn define(&mut self, values: &[Value], emitted: &[Value]) {
         for (&value, &emitted) in values.iter().zip(emitted) {
             self.values[value] = emitted.into();
         }
@@ -119,11 +124,11 @@ impl<'a> Widener<'a, '_> {
         if self.shapes.of(param) == Shape::Varying { self.vector(arg) } else { self.scalar(arg) }
     }
 
-    fn arguments(&mut self, edge: &Edge) -> Vec<Value> {
+    pub fn arguments(&mut self, edge: &Edge) -> Vec<Value> {
         self.region[edge.to].params.iter().zip(&edge.args).map(|(&param, &arg)| self.argument(param, arg)).collect()
     }
 
-    fn param_types(&self, block: Block) -> Vec<Type> {
+    pub fn param_types(&self, block: Block) -> Vec<Type> {
         let lanes = |param| if self.shapes.of(param) == Shape::Varying { self.lanes } else { 1 };
         self.region[block].params.iter().map(|&param| self.region.ty(param).with_lanes(lanes(param))).collect()
     }
@@ -135,7 +140,7 @@ impl<'a> Widener<'a, '_> {
     }
 
     /// Emits from `block` up to a jump to `stop`, a latch or the end. Returns the last basic block.
-    fn sequence(&mut self, mut block: Block, stop: Option<Block>, mask: Mask) -> Block {
+    pub fn sequence(&mut self, mut block: Block, stop: Option<Block>, mask: Mask) -> Block {
         loop {
             for &inst in &self.region[block].insts {
                 self.b.loc = self.region[inst].loc;
@@ -271,53 +276,6 @@ impl<'a> Widener<'a, '_> {
             }
         }
         true
-    }
-
-    /// Emits the loop that `entry` enters, and gives its exit.
-    fn repeat(&mut self, entry: &Edge, mask: Mask) -> Block {
-        let region = self.region;
-        let header = entry.to;
-        let latch = self.body.latch(header);
-        let Terminator::Branch(condition, edges) = &region[latch].terminator else { unreachable!("a latch branches") };
-        let back = self.structure.back_edge(latch).expect("a latch has a back edge");
-        let (again, exit) = (&edges[back], &edges[1 - back]);
-        let divergent = self.shapes.diverges(latch);
-
-        // A divergent loop also carries its mask, and what the lanes that have left take with them.
-        let mut args = self.arguments(entry);
-        let own = args.len();
-        if divergent {
-            args.push(mask.unwrap_or_else(|| self.b.constant(Type::BOOL.with_lanes(self.lanes), 1)));
-            args.extend(self.param_types(exit.to).into_iter().map(|ty| self.b.func.undef(ty)));
-        }
-        let types: Vec<_> = args.iter().map(|&arg| self.b.ty(arg)).collect();
-        let (top, after) = (self.add_block(&types), self.add_block(&[]));
-        self.b.jump(top, &args);
-        let params = self.enter(top);
-        self.define(&region[header].params, &params);
-        self.sequence(header, None, if divergent { Some(params[own]) } else { mask });
-
-        let (mut args, mut results) = (self.arguments(again), self.arguments(exit));
-        let (condition, back) = if divergent {
-            let active = params[own];
-            for (result, &earlier) in results.iter_mut().zip(&params[own + 1..]) {
-                *result = self.b.select(active, *result, earlier);
-            }
-            let condition = self.vector(*condition);
-            let stays = if back == 0 { condition } else { self.b.not(condition) };
-            let staying = self.b.and(active, stays);
-            args.push(staying);
-            args.extend(&results);
-            (self.any(staying), 0)
-        } else {
-            (self.scalar(*condition), back)
-        };
-        let mut edges = [Edge::new(top, &args), Edge::new(after, &[])];
-        edges.swap(0, back);
-        self.b.func[self.b.block].terminator = Terminator::Branch(condition, edges);
-        self.b.block = after;
-        self.define(&region[exit.to].params, &results);
-        exit.to
     }
 
     fn instruction(&mut self, value: Value, mask: Mask) -> Option<Value> {

@@ -189,6 +189,7 @@ impl Lowering<'_> {
         match inst.op {
             Op::MaskToBits if self.uses.all(value, |user| uses::mask_test(func, user).is_some()) => {}
             Op::Call(_) | Op::CallIndirect | Op::MemCopy { .. } | Op::MemSet { .. } => self.lower_call(unit, value),
+            Op::Prefetch => unit.lower(self, value),
             _ if unit.holds(inst.ty) || inst.args.iter().any(|&arg| unit.holds(func.ty(arg))) => {
                 unit.lower(self, value)
             }

@@ -124,7 +124,10 @@ impl<'c> Encoder<'c> {
         let w = u8::from(width == Width::W1 || width == Width::WE && evex);
         let extensions = !((reg >> 3 & 1) << 7 | x << 6 | b << 5) & 0xe0;
         let (source, length) = ((!inst.source & 15) << 3 | prefix as u8, inst.length >> 5);
-        if evex {
+        if inst.opcode == PREFETCH {
+            // It predates VEX.
+            self.code.extend([0x40 | x << 1 | b, 0x0f]);
+        } else if evex {
             let options = u8::from(inst.zeroing) << 7 | length << 5 | u8::from(inst.broadcast) << 4;
             self.code.extend([
                 0x62,

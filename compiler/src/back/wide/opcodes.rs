@@ -222,6 +222,7 @@ opcodes! {
     VPGATHERQ:    P66 M0F38 0x91 W0 Bytes(4),   P66 M0F38 0x91 W1 Bytes(8);
     VPSCATTERD:   P66 M0F38 0xa0 W0 Bytes(4),   P66 M0F38 0xa0 W1 Bytes(8);
     VPSCATTERQ:   P66 M0F38 0xa1 W0 Bytes(4),   P66 M0F38 0xa1 W1 Bytes(8);
+    PREFETCH:     NoPrefix M0F 0x18 W0 Bytes(1);
     VZEROUPPER:   NoPrefix M0F 0x77 W0 Never;
 
     KANDW:        NoPrefix M0F 0x41 W0 MaskOnly;

@@ -210,6 +210,11 @@ impl Selector<'_, '_> {
                 self.scatter(base, stored, indices, scale, mask);
                 Parts::new()
             }
+            (Op::Prefetch, &[address]) => {
+                let place = Field::Memory(self.cx.address(address));
+                self.push(Inst { kind: Kind::Effect, ..Inst::new(PREFETCH, XMM, Field::Fixed(1), UNUSED, place) });
+                Parts::new()
+            }
             _ => unreachable!("{op:?} is expanded"),
         }
     }

@@ -1,0 +1,40 @@
+//! Chooses the accesses that also prefetch for the blocks that come next.
+//!
+//! A worker runs neighbouring blocks in order, and they access neighbouring memory. Hardware prefetchers see that badly:
+//! a tile is dozens of short streams, and some do not learn from masked accesses at all.
+
+use crate::analysis::{Control, split_offset};
+use crate::ir::*;
+use cranelift_entity::EntitySet;
+use rustc_hash::FxHashSet;
+
+pub const LINE: u64 = 64;
+
+/// How many elements ahead to prefetch: a block or two of the usual width.
+pub fn distance(is_flat: bool) -> u64 {
+    let get = |name, default| std::env::var(name).map_or(default, |t| t.parse().unwrap());
+    if is_flat { get("PF1", 512) } else { get("PF2", 32) }
+}
+
+/// Leaves out repeated addresses, and loops that only read: those usually compute on what is in the cache. A loop that
+/// was interchanged counts, though, as it is known to stream.
+pub fn choose(func: &Function, control: &Control, is_flat: bool) -> EntitySet<Value> {
+    let writes =
+        |block: &Block| func[*block].insts.iter().any(|&inst| matches!(func[inst].op, Op::Store(_) | Op::Atomic(..)));
+    let is_interchanged = is_flat && func.insts().any(|inst| func[inst].op == Op::BarrierCount);
+    let streams: Vec<_> =
+        control.loops.all.values().map(|data| is_interchanged || data.blocks.iter().any(writes)).collect();
+    let blocks = control
+        .cfg
+        .order
+        .iter()
+        .filter(|&&block| control.loops.innermost(block).is_none_or(|id| streams[id.as_u32() as usize]));
+    let mut seen = FxHashSet::default();
+    let is_new = |&inst: &Value| {
+        matches!(func[inst].op, Op::Load(access) | Op::Store(access) if !access.in_frame) && {
+            let (base, offset) = split_offset(func, func[inst].args[0]);
+            seen.insert((base, offset / LINE as i64))
+        }
+    };
+    blocks.flat_map(|&block| func[block].insts.iter().copied()).filter(is_new).collect_set()
+}
