@@ -16,10 +16,9 @@ use crate::opt;
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
-/// The turns in a slice: enough to hide the trip through the frame, and few enough for prefetchers to follow.
-fn turns() -> u64 {
-    std::env::var("TURNS").map_or(8, |t| t.parse().unwrap())
-}
+/// The turns in a slice of a loop that all threads leave together. It usually computes on what they share, and this
+/// hides the trip through the frame. A divergent loop usually streams, and is fastest one turn at a time.
+const UNIFORM_TURNS: u64 = 32;
 /// Each takes a pass over the kernel.
 const MAX_LOOPS: usize = 8;
 /// A loop that counts up to no more than this stays in the cache as it is.
@@ -128,6 +127,8 @@ fn slice(func: &mut Function, control: &Control, shapes: &Shapes, id: LoopId, le
     let (top, header, latch) = (lead_in[0], data.header, data.latches[0]);
     let preheader = control.dominators.parent(header).expect("a loop has a preheader");
 
+    let turns = if shapes.diverges(latch) { 1 } else { UNIFORM_TURNS };
+
     // What is computed before threads part needs no room in the frame.
     let mut homes = control.cfg.homes(func);
     let mut is_early = |value: Value, moved: bool| {
@@ -185,13 +186,13 @@ fn slice(func: &mut Function, control: &Control, shapes: &Shapes, id: LoopId, le
         None => carried[1 + index],
     });
     let mut resumed: Vec<_> = resumed.collect();
-    resumed.push(b.i32(turns() as u32));
+    resumed.push(b.i32(turns as u32));
     b.jump(header, &resumed);
 
     b.block = latch;
     let left = b.func.add_param(header, Type::I32);
     let (left, stays) = (b.binary_imm(Binary::Sub, left, 1), if back == 0 { condition } else { b.not(condition) });
-    let has_turns = b.compare_imm(Compare::Ne, left, 0);
+    let has_turns = if turns == 1 { b.bool(false) } else { b.compare_imm(Compare::Ne, left, 0) };
     let (goes_on, next) = (b.and(stays, has_turns), &edges[back].args);
     let paused =
         (0..starts.len()).map(|index| if counters[index].is_some() { carried[1 + index] } else { next[index] });
@@ -203,7 +204,7 @@ fn slice(func: &mut Function, control: &Control, shapes: &Shapes, id: LoopId, le
     let inside = b.push(Op::BarrierCount, Type::I32, &[onward[0]]);
     for (index, counter) in counters.iter().enumerate() {
         if let Some((_, by)) = *counter {
-            let covered = b.binary_imm(Binary::Mul, by, turns());
+            let covered = b.binary_imm(Binary::Mul, by, turns);
             onward[1 + index] = b.add(carried[1 + index], covered);
         } else {
             // A result that is also carried round the loop is in the frame already.

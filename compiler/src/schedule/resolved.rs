@@ -32,15 +32,14 @@ pub fn schedule(
             return Err(format!("the warp may be divided at {}", module.locations.describe(func[inst].loc)));
         }
     }
-    let interchanged =
-        interchange::interchange(module, &func).filter(|_| std::env::var("NOX").is_err()).and_then(|(func, places)| {
-            let divided = divide(module, func).ok()?;
-            let describe = |&place| module.locations.describe(place);
-            let remark =
-                |place| format!("{}: the strided loop at {} runs outside the thread loop", cx.name, describe(place));
-            cx.remarks.extend(places.iter().map(remark));
-            Some(divided)
-        });
+    let interchanged = interchange::interchange(module, &func).and_then(|(func, places)| {
+        let divided = divide(module, func).ok()?;
+        let describe = |&place| module.locations.describe(place);
+        let remark =
+            |place| format!("{}: the strided loop at {} runs outside the thread loop", cx.name, describe(place));
+        cx.remarks.extend(places.iter().map(remark));
+        Some(divided)
+    });
     let (mut func, control, seeds) = interchanged.map_or_else(|| divide(module, func), Ok)?;
     let regions = Regions::new(&control, &seeds);
     let provenance = Provenance::new(module, &func);

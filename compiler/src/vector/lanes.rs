@@ -31,7 +31,7 @@ const RESULTS: usize = 0;
 impl Widener<'_, '_> {
     fn scratch_slot(&mut self, index: usize) -> Value {
         while self.scratch.len() <= index {
-            self.scratch.push(self.b.alloca(8 * u32::from(self.lanes), 16));
+            self.scratch.push(self.b.alloca(8 * u32::from(self.lanes), 64));
         }
         self.scratch[index]
     }

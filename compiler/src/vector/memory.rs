@@ -73,9 +73,7 @@ impl Widener<'_, '_> {
     }
 
     fn prefetch(&mut self, inst: Value, first: Value, stride: i64) {
-        if let (true, Ok(stride @ 1..=16)) =
-            (self.body.prefetching.contains(inst) && self.body.lookahead != 0, u64::try_from(stride))
-        {
+        if let (true, Ok(stride @ 1..=16)) = (self.body.prefetching.contains(inst), u64::try_from(stride)) {
             for line in (0..stride * u64::from(self.lanes)).step_by(prefetch::LINE as usize) {
                 let address = self.b.offset(first, self.body.lookahead * stride + line);
                 self.b.push(Op::Prefetch, Type::VOID, &[address]);

@@ -28,6 +28,7 @@ use kcc_runtime::abi;
 use scalar::Copier;
 use std::mem::offset_of;
 use structure::Structure;
+pub use structure::structure;
 
 /// Code for one thread that never waits for another gang.
 ///
@@ -125,7 +126,7 @@ struct Body {
 
 impl Body {
     fn new(module: &Module, mut func: Function, among: Among, params: &[Shape], is_flat: bool) -> Body {
-        let structure = structure::structure(&mut func);
+        let structure = structure(&mut func);
         let control = Control::new(&func);
         let shapes = Shapes::new(module, &func, &control, among, params);
         let guesses = Guesses::new(&func, &control.cfg, &shapes);
@@ -134,7 +135,7 @@ impl Body {
             used.extend(func[block].insts.iter().flat_map(|&inst| func[inst].args.iter().copied()));
             used.extend(func[block].terminator.uses());
         }
-        let (prefetching, lookahead) = (prefetch::choose(&func, &control, is_flat), prefetch::distance(is_flat));
+        let (prefetching, lookahead) = (prefetch::choose(&func, &control), prefetch::distance(is_flat));
         Body {
             prefetching,
             lookahead,
@@ -191,23 +192,16 @@ impl<'m> ThreadLoop<'m> {
                 (region.func, crosses_rows) = (by_rank, true);
             }
         }
-        let mode = std::env::var("WIDE").unwrap_or_default();
-        let lanes = if crosses_rows
-            || is_flat
-                && region.gangs == Gangs::Rows
-                && (mode == "all"
-                    || mode != "none" && (across_rows::has_loop(&region.func) || region.func.insts().count() > 64))
-        {
-            widest
-        } else {
-            widest.min(16)
-        };
+        let lanes = if crosses_rows || is_flat && region.gangs == Gangs::Rows { widest } else { widest.min(16) };
 
         let guards = match region.gangs {
             Gangs::Spans => Guards::default(),
             Gangs::Rows | Gangs::Warps => Guards::find(module, &region.func, &params),
         };
         let (form, mut remark) = choose_form(module, &region, &guards, &params, register_lanes, lanes);
+        if crosses_rows && !is_flat {
+            remark += "; across rows";
+        }
         if !guards.is_empty() {
             remark += "; narrowed to its guard";
         }

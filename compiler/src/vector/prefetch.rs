@@ -12,18 +12,14 @@ pub const LINE: u64 = 64;
 
 /// How many elements ahead to prefetch: a block or two of the usual width.
 pub fn distance(is_flat: bool) -> u64 {
-    let get = |name, default| std::env::var(name).map_or(default, |t| t.parse().unwrap());
-    if is_flat { get("PF1", 512) } else { get("PF2", 32) }
+    if is_flat { 512 } else { 32 }
 }
 
-/// Leaves out repeated addresses, and loops that only read: those usually compute on what is in the cache. A loop that
-/// was interchanged counts, though, as it is known to stream.
-pub fn choose(func: &Function, control: &Control, is_flat: bool) -> EntitySet<Value> {
+/// Leaves out repeated addresses, and loops that only read: those usually compute on what is in the cache.
+pub fn choose(func: &Function, control: &Control) -> EntitySet<Value> {
     let writes =
         |block: &Block| func[*block].insts.iter().any(|&inst| matches!(func[inst].op, Op::Store(_) | Op::Atomic(..)));
-    let is_interchanged = is_flat && func.insts().any(|inst| func[inst].op == Op::BarrierCount);
-    let streams: Vec<_> =
-        control.loops.all.values().map(|data| is_interchanged || data.blocks.iter().any(writes)).collect();
+    let streams: Vec<_> = control.loops.all.values().map(|data| data.blocks.iter().any(writes)).collect();
     let blocks = control
         .cfg
         .order
