@@ -141,8 +141,9 @@ fn tidy(module: &Module, func: &mut Function) {
     opt::promote_allocas(func);
     opt::fold(func);
     opt::simplify_cfg(func);
-    opt::number_values(module, func);
     opt::remove_dead(module, func);
+    opt::reassociate(func);
+    opt::simplify(module, func);
     opt::hoist(module, func);
     opt::simplify_cfg(func);
 }

@@ -3,6 +3,7 @@
 use super::{Cfg, Dominators};
 use crate::ir::{Block, Function};
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl, packed_option::PackedOption};
+use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct LoopId(u32);
@@ -23,11 +24,13 @@ pub struct Loops {
     /// A loop comes before those that contain it.
     pub all: PrimaryMap<LoopId, Loop>,
     innermost: SecondaryMap<Block, PackedOption<LoopId>>,
+    /// The range of preorder numbers of each loop and those inside it.
+    span: SecondaryMap<LoopId, Range<u32>>,
 }
 
 impl Loops {
     pub fn new(cfg: &Cfg, dominators: &Dominators) -> Loops {
-        let mut loops = Loops { all: PrimaryMap::new(), innermost: SecondaryMap::new() };
+        let mut loops = Loops { all: PrimaryMap::new(), innermost: SecondaryMap::new(), span: SecondaryMap::new() };
         for &header in cfg.order.iter().rev() {
             let mut work: Vec<_> =
                 cfg.predecessors(header).filter(|&from| dominators.dominates(header, from)).collect();
@@ -53,6 +56,7 @@ impl Loops {
         for id in loops.all.keys().rev() {
             loops.all[id].depth = 1 + loops.all[id].parent.map_or(0, |parent| loops.all[parent].depth);
         }
+        loops.number();
         for &block in &cfg.order {
             let mut next = loops.innermost(block);
             while let Some(id) = next {
@@ -61,6 +65,22 @@ impl Loops {
             }
         }
         loops
+    }
+
+    fn number(&mut self) {
+        let mut sizes = SecondaryMap::with_default(1);
+        for (id, data) in &self.all {
+            if let Some(parent) = data.parent {
+                sizes[parent] += sizes[id];
+            }
+        }
+        // A span grows as the loops inside it get theirs.
+        let mut outermost = 0;
+        for (id, data) in self.all.iter().rev() {
+            let free = data.parent.map_or(&mut outermost, |parent| &mut self.span[parent].end);
+            let start = std::mem::replace(free, *free + sizes[id]);
+            self.span[id] = start..start + 1;
+        }
     }
 
     pub fn innermost(&self, block: Block) -> Option<LoopId> {
@@ -73,7 +93,7 @@ impl Loops {
     }
 
     pub fn contains(&self, id: LoopId, block: Block) -> bool {
-        self.around(block).find(|&around| around >= id) == Some(id)
+        self.innermost(block).is_some_and(|inner| self.span[id].contains(&self.span[inner].start))
     }
 
     /// The loop that `block` is the header of.

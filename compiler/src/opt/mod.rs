@@ -21,6 +21,7 @@ mod memory;
 mod narrow;
 mod number;
 mod promote;
+mod reassociate;
 mod reducible;
 mod rotate;
 mod simplify_cfg;
@@ -45,6 +46,7 @@ pub use inline::{inline, inline_with};
 pub use narrow::narrow_parameters;
 pub use number::number_values;
 pub use promote::promote_allocas;
+pub use reassociate::reassociate;
 pub use reducible::make_reducible;
 pub use rotate::rotate_loops;
 pub use simplify_cfg::simplify_cfg;
@@ -75,6 +77,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("number_values", number_values),
     ("promote", |_, func| promote_allocas(func)),
     ("read_in_place", read_in_place),
+    ("reassociate", |_, func| reassociate(func)),
     ("remove_dead", remove_dead),
     ("remove_dead_stores", remove_dead_stores),
     ("rotate", rotate_loops),
