@@ -58,6 +58,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("tidy", Pass::Function(|module, func, _| tidy(module, func))),
     ("lower", Pass::Module(lower)),
     ("polish", Pass::Function(|module, func, _| polish(module, func))),
+    ("structure", Pass::Function(|_, func, _| drop(crate::vector::structure(func)))),
 ];
 
 /// The names of the passes that [`compile`] runs, in order.

@@ -10,6 +10,9 @@ use kcc_testsuite::{Result, ensure, files};
 use libtest_mimic::Trial;
 use std::path::Path;
 
+/// In place of a pass: compile all the way, and compare the remarks instead of the IR.
+const REMARKS: &str = "remarks";
+
 pub fn tests() -> Vec<Trial> {
     let found = files::find("filetests", &["kir", "ll"]);
     found.into_iter().map(|(name, path)| crate::test(name, move || check(&path))).collect()
@@ -22,7 +25,11 @@ fn check(path: &Path) -> Result {
     let (options, locations) = options(words("options"))?;
     let print = if locations { print::module_with_locations } else { print::module };
 
-    let output = match transform(path, &text, words("run"), &options)? {
+    let output = match transform(path, &text, words("run").filter(|&pass| pass != REMARKS), &options)? {
+        Ok(module) if words("run").any(|pass| pass == REMARKS) => {
+            let compiled = pipeline::compile(module, &Options { verify: true, ..options }, pipeline::Emit::Object)?;
+            compiled.remarks.iter().map(|remark| format!("{remark}\n")).collect()
+        }
         Ok(module) => {
             let printed = print::module_with_locations(&module);
             let again = print::module_with_locations(&parse::module(&printed)?);
