@@ -119,7 +119,8 @@ impl Block {
             };
             if may_race { rival(earlier).filter(|rival| !in_lock_step(rival)) } else { None }
         };
-        if let Some(rival) = conflict(load(word.write))
+        let latest = load(word.write);
+        if let Some(rival) = conflict(latest)
             && !is_same_value(access, address, rival)
         {
             self.report_race(access, address, rival, "write");
@@ -136,7 +137,11 @@ impl Block {
         if access.is(access::HAS_VALUE) {
             access.store(address, record.bytes());
         }
-        word.write.store(record.0, Release);
+        // Of two atomic writes, keep the one that this warp's next plain access would race with.
+        let is_remote = |rival: Rival| rival.block.is_some() || latest.rank() / WARP_SIZE != access.rank / WARP_SIZE;
+        if latest.0 & record.0 & Record::SYNCHRONIZING == 0 || !rival(latest).is_some_and(is_remote) {
+            word.write.store(record.0, Release);
+        }
     }
 }
 

@@ -7,6 +7,8 @@ mod backlog;
 mod fault;
 mod grid;
 mod profile;
+#[cfg(test)]
+mod tests;
 mod worker;
 
 use std::ops::Range;

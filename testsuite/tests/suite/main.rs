@@ -3,6 +3,7 @@
 mod bench;
 mod cases;
 mod cccl;
+mod checking;
 mod differential;
 mod errors;
 mod filetests;
@@ -24,6 +25,7 @@ fn main() -> std::process::ExitCode {
         modules::tests(),
         cases::tests(),
         cccl::tests(),
+        checking::tests(),
         bench::tests(),
         scripts::tests(),
     ];

@@ -1,0 +1,123 @@
+# The runtime lives with the rest of a process: crashes, signal handlers, fork, exit, and its environment variables.
+source "$(dirname "$0")/common.bash"
+ulimit -c 0
+
+cat > app.cu << 'EOF'
+#include <fenv.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <atomic>
+#include <thread>
+#include <vector>
+
+__global__ void poke(int* p, int block) { if (blockIdx.x == block) *p = 7; }
+__device__ int descend(int n) { return n ? descend(n - 1) * 3 + descend(n / 1000000000) + 1 : 0; }
+__global__ void recurse(int* p, int n) { *p = descend(n); }
+__global__ void add(int* p) { atomicAdd(p, 1); }
+__global__ void increment(int* p) { *p += 1; }
+__global__ void take_turns(int* p) { p[1 + atomicAdd(p, 1)] = blockIdx.x; }
+__global__ void forever(volatile int* p) { while (*p == 0) {} }
+__global__ void third(float* p, float x) { *p = x / 3; }
+
+int* page;
+void unprotect(int) { mprotect(page, 4096, PROT_READ | PROT_WRITE); }
+void leave(int) { _exit(42); }
+
+// Launches in a stream of its own and in the default one, which no two threads are in at once.
+bool busy(int* shared, int rounds) {
+  int *own, got;
+  cudaStream_t stream;
+  cudaStreamCreate(&stream);
+  cudaMalloc(&own, 4);
+  cudaMemsetAsync(own, 0, 4, stream);
+  for (int i = 0; i < rounds; i++) {
+    add<<<100, 256, 0, stream>>>(own);
+    if (i % 8 == 0) cudaLaunchHostFunc(stream, [](void*) {}, nullptr);
+    increment<<<1, 1>>>(shared);
+  }
+  cudaMemcpy(&got, own, 4, cudaMemcpyDeviceToHost);
+  return !cudaStreamDestroy(stream) && !cudaFree(own) && got == rounds * 25600;
+}
+
+int main(int, char** argv) {
+  auto is = [&](const char* name) { return !strcmp(argv[1], name); };
+  int* p;
+  cudaMallocManaged(&p, 4096);
+  memset(p, 0, 4096);
+  page = (int*)mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (is("handled") || is("host-fault")) signal(SIGSEGV, leave);
+  if (is("recovered")) signal(SIGSEGV, unprotect);
+
+  if (is("fault") || is("handled")) poke<<<50000, 32>>>(nullptr, 40000);
+  if (is("overflow")) recurse<<<1, 1>>>(p, 900000000);
+  if (is("host-fault")) poke<<<1, 1>>>(p, 0), *(volatile int*)page = 1;
+  if (is("recovered")) return poke<<<50000, 32>>>(page, 40000), cudaDeviceSynchronize() || *page != 7;
+  if (is("rounding")) {
+    fesetround(FE_DOWNWARD);
+    third<<<1, 1>>>((float*)p, 1);
+    return cudaDeviceSynchronize() || *p != 0x3eaaaaab || fegetround() != FE_DOWNWARD;
+  }
+  if (is("order")) {
+    take_turns<<<12, 1>>>(p);
+    cudaDeviceSynchronize();
+    for (int i = 1; i <= 12; i++) printf("%d\n", p[i]);
+  }
+  if (is("threads")) {
+    std::atomic<int> failures(0);
+    std::vector<std::thread> threads;
+    for (int i = 0; i < 12; i++) threads.emplace_back([&] { failures += !busy(p, 40); });
+    for (auto& thread : threads) thread.join();
+    return cudaDeviceSynchronize() || failures || *p != 12 * 40;
+  }
+  if (is("exit") || is("fork")) {
+    for (int i = 0; i < 2; i++) std::thread([=] { while (busy(p, 5)) {} }).detach();
+    while (!*(volatile int*)p) std::this_thread::yield();
+  }
+  if (is("exit")) {
+    cudaStream_t stream;
+    cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    forever<<<4, 1, 0, stream>>>(p + 1);
+  }
+  for (int i = 0; is("fork") && i < 10; i++) {
+    int status;
+    if (fork() == 0) _exit(!busy(p, 3));
+    if (wait(&status) < 0 || status) return 1;
+  }
+  return 0;
+}
+EOF
+kcc -O2 app.cu -o app -lpthread
+
+for workers in 1 2 9; do
+    export KCC_THREADS=$workers
+    for scene in threads exit fork recovered rounding; do
+        ./app $scene 2> stderr
+        [ ! -s stderr ]
+    done
+    fails 139 ./app fault
+    contains stderr 'kernel poke crashed in block (40000, 0, 0): invalid memory access at address 0x0'
+    contains stderr '--check'
+done
+unset KCC_THREADS
+
+fails 139 ./app overflow
+contains stderr 'kernel recurse crashed in block (0, 0, 0): stack overflow'
+fails 42 ./app handled
+contains stderr 'kernel poke crashed'
+fails 42 ./app host-fault
+[ ! -s stderr ]
+
+# A seed gives an order of its own, and the same one each time.
+[ "$(KCC_SEED=1 ./app order)" = "$(KCC_SEED=1 ./app order)" ]
+[ "$(KCC_SEED=1 ./app order)" != "$(KCC_SEED=2 ./app order)" ]
+[ "$(KCC_SEED=1 ./app order | sort -n)" = "$(seq 0 11)" ]
+
+KCC_PROFILE=1 ./app threads 2> stderr
+grep -Eq '^ +480 .*% +increment$' stderr
+KCC_THREADS=many ./app order 2> stderr > /dev/null
+contains stderr 'ignoring KCC_THREADS="many"'
