@@ -183,12 +183,12 @@ impl Generator<'_> {
                 let (result, variable) = (self.b.call(callee, Type::I32, &args), pick(self.random, &self.scalars));
                 self.b.store(variable, result);
             }
-            ..14 => {
+            14..21 => self.conditional(depth - 1),
+            21.. => self.counted_loop(depth - 1),
+            _ => {
                 let access = self.access();
                 self.store(access);
             }
-            14..21 => self.conditional(depth - 1),
-            _ => self.counted_loop(depth - 1),
         }
     }
 
