@@ -44,7 +44,7 @@ install-files:
 	chmod -R a+rX "$(root)/include/kcc"
 	ln -sf kcc/kcc.h "$(root)/include/kcc.h"
 	install -m 644 "$(toolkit)/lib/libkcc_runtime.a" "$(root)/lib"
-	$(CC) -shared -o "$(root)/lib/libkcc_runtime.so.1" -Wl,-soname,libkcc_runtime.so.1,-z,nodelete,--gc-sections \
+	$(CC) -shared -o "$(root)/lib/libkcc_runtime.so.1" -Wl,-soname,libkcc_runtime.so.1,-z,nodelete \
 	    -Wl,--whole-archive "$(root)/lib/libkcc_runtime.a" -Wl,--no-whole-archive -lrt -lpthread -ldl -lm
 	ln -sf libkcc_runtime.so.1 "$(root)/lib/libkcc_runtime.so"
 	{ printf 'prefix=%s\nversion=%s\n' "$(PREFIX)" "$$("$(KCC)" --version | sed -n 's/^kcc //p')"; \

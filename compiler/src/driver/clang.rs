@@ -65,6 +65,13 @@ impl Clang {
             _ => Err(Error::new(format!("kcc needs clang {OLDEST} or later to read C++, and found none: {ADVICE}"))),
         }
     }
+
+    /// The folder of GCC's `omp.h`, if clang finds that for want of its own, which is a package apart.
+    fn borrowed_openmp(&self) -> Option<PathBuf> {
+        let output = Command::new(&self.path).arg("-print-file-name=include/omp.h").output().ok()?;
+        let header = Path::new(OsStr::from_bytes(output.stdout.trim_ascii_end()));
+        header.parent().filter(|_| header.iter().any(|part| part == "gcc")).map(PathBuf::from)
+    }
 }
 
 /// The 19 of `clang-19`.
@@ -88,6 +95,11 @@ impl Session<'_> {
         let mut command = Command::new(&self.clang()?.path);
         command.args(self.cross_target().map(|target| format!("--target={target}")));
         Ok(command)
+    }
+
+    /// Whether clang can make and link parallel OpenMP code.
+    pub(super) fn clang_has_openmp(&self) -> bool {
+        self.clang().is_ok_and(|clang| clang.borrowed_openmp().is_none())
     }
 
     /// The program that `-ccbin` names, as itself or by its folder.
@@ -124,7 +136,7 @@ impl Session<'_> {
         match side {
             Side::Host => {
                 command.args(["--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang"]);
-                command.arg(self.toolkit()?.fat_binary()).args(self.host_flags()).arg("-fno-lto");
+                command.arg(self.toolkit()?.fat_binary()).args(self.host_flags()).args(["-fno-lto", "-fno-addrsig"]);
             }
             Side::Device => {
                 // The checker must see the accesses that an optimizer would drop as undefined.
@@ -133,19 +145,25 @@ impl Session<'_> {
                 command.args(language_flags(&request.host_flags)).args(&request.device_flags);
             }
         }
+        if request.has_host_flag("-fopenmp")
+            && let Some(folder) = self.clang()?.borrowed_openmp()
+        {
+            // Parallel regions then have one thread. GCC's header gives an attribute arguments that clang refuses.
+            command.args(["-fopenmp=libgomp", "-D__malloc__(...)=", "-idirafter"]).arg(folder);
+        }
         command.args(LENIENT.split(' ')).args(["-Wno-unknown-pragmas", "-x", "cuda"]);
         Ok(command)
     }
 
-    /// The same for C or C++. The system's compiler will do if there is no clang.
+    /// The same for C or C++. The system's compiler will do if clang is missing, or lacks OpenMP.
     pub(super) fn host_compiler(&self, language: Language) -> Result<Command> {
         let mut command = match (self.named_host_compiler(), self.bare_clang()) {
             (Some(named), _) => named,
-            (None, Ok(mut clang)) => {
+            (None, Ok(mut clang)) if !self.request.has_host_flag("-fopenmp") || self.clang_has_openmp() => {
                 clang.args(LENIENT.split(' ')).args(LENIENT_C.split(' ').filter(|_| language == Language::C));
                 clang
             }
-            (None, Err(_)) => self.gnu_tool(if self.cross_target().is_some() { "gcc" } else { "cc" }),
+            (None, _) => self.gnu_tool(if self.cross_target().is_some() { "gcc" } else { "cc" }),
         };
         command.args(self.source_flags(language)?);
         let is_for_cxx = |flag: &OsString| flag.as_bytes().starts_with(b"-std=") && flag.as_bytes().contains(&b'+');

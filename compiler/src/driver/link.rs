@@ -5,6 +5,7 @@ use super::request::Operand;
 use super::session::{Session, find_program};
 use super::toolkit::{REPLACED_LIBRARIES, RUNTIME};
 use super::words::join;
+use crate::target::{Arch, Target};
 use crate::{Error, Result};
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
@@ -27,8 +28,12 @@ impl Session<'_> {
     pub(super) fn link(&self, operands: &[Operand]) -> Result<Vec<u8>> {
         let request = self.request;
         let output = self.scratch("linked")?;
-        let mut linker = self.linker()?;
-        linker.args(&request.host_flags).args(["-Wl,--gc-sections", "-o"]).arg(&output);
+        let mut linker = self.linker();
+        linker.args(&request.host_flags).arg("-o").arg(&output);
+        // On AArch64, GNU ld 2.40 can crash when it looks for a Cortex-A53 erratum after dropping sections.
+        if Target::new(&request.options)?.arch != Arch::Aarch64 {
+            linker.arg("-Wl,--gc-sections");
+        }
         if request.shared {
             // The runtime's workers outlive a `dlclose`.
             linker.args(["-shared", "-Wl,-z,nodelete"]);
@@ -56,10 +61,14 @@ impl Session<'_> {
     }
 
     /// A compiler that links C++ if there is one, since any object may hold some.
-    fn linker(&self) -> Result<Command> {
-        // Only clang knows where the OpenMP library is that its code calls.
-        let has_openmp = self.request.host_flags.iter().any(|flag| flag == "-fopenmp")
-            || self.request.operands.contains(&Operand::Library("gomp".into()));
+    fn linker(&self) -> Command {
+        // Only clang knows the libraries that its code calls for these.
+        let request = self.request;
+        let wants_openmp =
+            request.has_host_flag("-fopenmp") || request.operands.contains(&Operand::Library("gomp".into()));
+        let has_openmp = wants_openmp && self.clang_has_openmp();
+        let needs_clang =
+            has_openmp || ["-fsanitize", "-flto", "-stdlib"].iter().any(|flag| request.has_host_flag(flag));
         let installed = |name| Some(self.gnu_tool(name)).filter(|tool| find_program(tool.get_program()).is_some());
         let clang = || {
             let mut clang = self.bare_clang().ok()?;
@@ -68,10 +77,10 @@ impl Session<'_> {
                 .args(has_openmp.then_some("-fopenmp"));
             Some(clang)
         };
-        let preferred = if has_openmp { clang() } else { None };
+        let preferred = if needs_clang { clang() } else { None };
         let found =
             preferred.or_else(|| self.named_host_compiler()).or_else(|| installed("c++")).or_else(|| installed("g++"));
-        Ok(found.or_else(|| installed("cc")).or_else(clang).unwrap_or_else(|| self.gnu_tool("gcc")))
+        found.or_else(|| installed("cc")).or_else(clang).unwrap_or_else(|| self.gnu_tool("gcc"))
     }
 
     pub(super) fn archive(&self, objects: &[PathBuf]) -> Result<Vec<u8>> {

@@ -88,6 +88,10 @@ pub(super) struct Request {
 }
 
 impl Request {
+    pub(super) fn has_host_flag(&self, prefix: &str) -> bool {
+        self.host_flags.iter().any(|flag| flag.as_encoded_bytes().starts_with(prefix.as_bytes()))
+    }
+
     pub(super) fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.operands.iter().filter_map(|operand| match operand {
             Operand::File(path) => Some(path),

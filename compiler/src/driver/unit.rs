@@ -73,6 +73,14 @@ impl Session<'_> {
 
     fn cuda_unit(&self, source: &Path) -> Result<Unit> {
         let mut unit = Unit::default();
+        if self.request.has_host_flag("-fopenmp")
+            && String::from_utf8_lossy(&files::load(source)?).contains("pragma omp")
+            && self.clang().is_ok()
+            && !self.clang_has_openmp()
+        {
+            let advice = "OpenMP regions will have one thread until clang's libomp is installed";
+            files::report(format!("{}: warning: {advice}\n", source.display()));
+        }
         let mut of_host = Vec::new();
         let log = self.scratch("messages")?;
         let messages = File::create(&log).map_err(files::cannot("write", &log))?;
