@@ -34,9 +34,9 @@ __global__ void combine(Totals* totals, u32* seen) {
                ::"l"(totals), "r"(5 - (int)threadIdx.x), "r"(0x3c00b800) : "memory");
 }
 
-// Two blocks pass a count back and forth, in both halves of 16 bytes, and neither ever sees only one half change.
+// Four threads of two blocks pass a count around, in both halves of 16 bytes, and none ever sees only one half change.
 __global__ void rally(u64* ball, u32* torn) {
-  for (u64 turn = blockIdx.x; turn < ROUNDS; turn += 2) {
+  for (u64 turn = blockIdx.x + 2 * threadIdx.x; turn < ROUNDS; turn += 4) {
     u64 low, high;
     do {
       asm volatile("ld.acquire.gpu.v2.u64 {%0, %1}, [%2]; nanosleep.u32 20;" : "=l"(low), "=l"(high) : "l"(ball) : "memory");
@@ -53,7 +53,7 @@ int main() {
   Buf<u64> ball(2);
   transfer<<<1, N>>>((uint4*)in.d, (uint4*)out.d, narrow.d, reversed.d);
   combine<<<2, N>>>(totals.d, seen.d);
-  rally<<<2, 1>>>(ball.d, torn.d);
+  rally<<<2, 2>>>(ball.d, torn.d);
   out.down(), narrow.down(), reversed.down(), totals.down(), seen.down(), ball.down(), torn.down();
   for (int t = 0; t < N; t++) {
     for (int i = 0; i < 4; i++) EQ(out[4 * t + i], in[4 * t + 3 - i], t);

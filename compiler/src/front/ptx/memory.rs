@@ -145,9 +145,10 @@ fn transfer<'a>(step: &mut Step<'a, '_>) -> Result<()> {
 
 /// Reads 16 bytes at once, and gives the address of a private copy.
 fn load_16(address: Expr, access: Access) -> Expr {
-    // This load shows the scheduler that a loop around it may be waiting for another thread.
-    address.code.push(Op::Load(access), Type::I64, &[address]);
     let copy = address.code.build(|b| b.alloca(16, 8));
+    // The scheduler cannot see into the call. This shows it that the copy holds what other threads wrote, so that a loop
+    // which tests the copy gives them their turn.
+    address.code.push(Op::Load(access), Type::I64, &[address]).store_to(copy);
     call_runtime("kcc1_load_16", &[address, copy]);
     copy
 }
