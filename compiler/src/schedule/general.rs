@@ -105,7 +105,7 @@ pub fn schedule(
         if let Some(thread_loop) =
             cx.plan_loop(vector::Region { func, aligns: Vec::new(), gangs: Gangs::Spans, is_flat: cx.is_flat })
         {
-            for_each_span(b, state, |b, row| thread_loop.emit(b, row));
+            for_each_span(b, state, |b, row| thread_loop.emit_row(b, row, &[], None));
         }
         b.jump(dispatch, &[]);
     }
@@ -127,7 +127,7 @@ pub fn branch_on(b: &mut Builder, value: Value, first: u32, cases: &[Block]) {
     }
 }
 
-fn for_each_span(b: &mut Builder, state: u64, body: impl FnOnce(&mut Builder, &Row)) {
+fn for_each_span(b: &mut Builder, state: u64, body: impl FnOnce(&mut Builder, Row)) {
     let frame = b.special(Special::Frame);
     let count = b.offset(frame, state + offset_of!(Schedule, span_count) as u64);
     let (count, zero, one) = (b.load(Type::I32, count), b.i32(0), b.i32(1));
@@ -141,7 +141,7 @@ fn for_each_span(b: &mut Builder, state: u64, body: impl FnOnce(&mut Builder, &R
         let index = [0, 4, 8].map(|offset| field(offset_of!(Span, index) + offset));
         let (all, spare) = (b.i32(32), b.unary(Unary::LeadingZeros, threads));
         let length = b.sub(all, spare);
-        body(b, &Row { index, rank, length, threads: Some(threads), inputs: &[], count: None });
+        body(b, Row { index, rank, length, threads: Some(threads) });
     });
 }
 

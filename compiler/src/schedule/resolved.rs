@@ -10,7 +10,7 @@ use super::regions::{RegionId, Regions};
 use super::{Context, Plan, induction, interchange, lock_step, private, regions};
 use crate::analysis::{Among, Control, Provenance, Shape, Shapes};
 use crate::ir::*;
-use crate::vector::{self, Gangs, Row, ThreadLoop};
+use crate::vector::{self, Gangs, ThreadLoop};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use kcc_runtime::abi;
 use rustc_hash::FxHashMap;
@@ -188,10 +188,7 @@ impl Driver<'_> {
         let mut insts = regions[id].blocks.iter().flat_map(|&block| func[block].insts.last());
         let count = insts.find(|&&inst| func[inst].op == Op::BarrierCount).map(|&inst| (inst, variable(b, Type::I32)));
         if let Some(thread_loop) = thread_loop {
-            for_each_row(b, thread_loop.crosses_rows, |b, index, rank, length| {
-                let count = count.map(|(_, address)| address);
-                thread_loop.emit(b, &Row { index, rank, length, threads: None, inputs: &values, count });
-            });
+            thread_loop.emit_block(b, &values, count.map(|(_, address)| address));
         }
 
         let read = |b: &mut Builder, address: Value, ty: Type| {
@@ -228,26 +225,4 @@ impl Driver<'_> {
         terminator.map_uses(|value| self.value(b, value));
         b.func[b.block].terminator = terminator;
     }
-}
-
-/// One loop over all rows, whose counters for y and z vanish if nothing reads them.
-fn for_each_row(b: &mut Builder, as_one: bool, row: impl FnOnce(&mut Builder, [Value; 3], Value, Value)) {
-    let [width, height, depth] = Axis::ALL.map(|axis| b.special(Special::BlockDim(axis)));
-    let area = b.mul(width, height);
-    let (threads, zero) = (b.mul(area, depth), b.i32(0));
-    if as_one {
-        return row(b, [zero; 3], zero, threads);
-    }
-    let (top, after) = (b.add_block(&[Type::I32; 3]), b.add_block(&[]));
-    b.jump(top, &[zero; 3]);
-    b.block = top;
-    let [rank, y, z] = [0, 1, 2].map(|index| b.param(index));
-    row(b, [zero, y, z], rank, width);
-
-    let (rank, y) = (b.add(rank, width), b.binary_imm(Binary::Add, y, 1));
-    let wraps = b.compare(Compare::Eq, y, height);
-    let (y, carry) = (b.select(wraps, zero, y), b.bool_to_int(wraps));
-    let (z, more) = (b.add(z, carry), b.compare(Compare::ULt, rank, threads));
-    b.branch(more, Edge::new(top, &[rank, y, z]), Edge::new(after, &[]));
-    b.block = after;
 }

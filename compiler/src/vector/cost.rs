@@ -90,3 +90,11 @@ pub fn estimate(body: &Body, register_lanes: u8) -> Estimate {
     total.scalar += 3.0 * lanes;
     total
 }
+
+impl std::fmt::Display for Estimate {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Estimate { contiguous, uniform, scattered, lane_by_lane, divergent_branches, .. } = self;
+        write!(f, "accesses: {contiguous} contiguous, {uniform} uniform, {scattered} scattered; ")?;
+        write!(f, "{lane_by_lane} lane by lane; {divergent_branches} divergent branches")
+    }
+}

@@ -8,6 +8,7 @@ use super::scalar::Copier;
 use crate::analysis::{Cfg, Ranges, RowSteps, Shape};
 use crate::ir::*;
 use crate::opt;
+use cranelift_entity::EntitySet;
 
 /// One condition that a thread must meet to have any effect.
 pub struct Guard {
@@ -69,6 +70,13 @@ impl Guards {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Leaves to the region's own code the guards that are not among `kept`, unless one of those bounds the row.
+    pub fn keep_only(&mut self, kept: &EntitySet<Value>) -> bool {
+        let can = self.0.iter().all(|guard| guard.bound.is_none() || kept.contains(guard.condition));
+        self.0.retain(|guard| !can || kept.contains(guard.condition));
+        can
     }
 
     fn has_side(&self, sides: &[Side]) -> bool {

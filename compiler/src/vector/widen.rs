@@ -34,14 +34,39 @@ pub struct Widener<'a, 'f> {
     pub values: SecondaryMap<Value, PackedOption<Value>>,
 }
 
-/// Emits `body` for the gang that starts at `thread`, and leaves the builder after it.
-pub fn widen(b: &mut Builder, module: &Module, body: &Body, thread: &Thread, mask: Mask) {
-    let Body { func: region, shapes, structure, lanes, .. } = body;
-    let values = SecondaryMap::with_capacity(region.values.len());
-    let mut widener =
-        Widener { b, module, region, shapes, body, lanes: *lanes, thread, scratch: Vec::new(), structure, values };
-    widener.define(region.params(), thread.inputs);
-    widener.sequence(region.entry, None, mask);
+/// One emission of a body.
+pub struct Gang<'a> {
+    module: &'a Module,
+    body: &'a Body,
+    values: SecondaryMap<Value, PackedOption<Value>>,
+}
+
+impl<'a> Gang<'a> {
+    pub fn new(module: &'a Module, body: &'a Body) -> Gang<'a> {
+        Gang { module, body, values: SecondaryMap::with_capacity(body.func.values.len()) }
+    }
+
+    /// Emits some instructions for all lanes now, so that `run` need not.
+    pub fn run_ahead(&mut self, b: &mut Builder, thread: &Thread, insts: &[Value]) {
+        self.with(b, thread, |widener| widener.instructions(insts, None));
+    }
+
+    /// Emits the body for the gang that starts at `thread`, and leaves the builder after it.
+    pub fn run(&mut self, b: &mut Builder, thread: &Thread, mask: Mask) {
+        self.with(b, thread, |widener| {
+            widener.sequence(widener.region.entry, None, mask);
+        });
+    }
+
+    fn with(&mut self, b: &mut Builder, thread: &Thread, emit: impl FnOnce(&mut Widener)) {
+        let (module, body, values) = (self.module, self.body, std::mem::take(&mut self.values));
+        let Body { func: region, shapes, structure, lanes, .. } = body;
+        let mut widener =
+            Widener { b, module, region, shapes, body, lanes: *lanes, thread, scratch: Vec::new(), structure, values };
+        widener.define(region.params(), thread.inputs);
+        emit(&mut widener);
+        self.values = widener.values;
+    }
 }
 
 impl<'a> Widener<'a, '_> {
@@ -142,10 +167,7 @@ impl<'a> Widener<'a, '_> {
     /// Emits from `block` up to a jump to `stop`, a latch or the end. Returns the last basic block.
     pub fn sequence(&mut self, mut block: Block, stop: Option<Block>, mask: Mask) -> Block {
         loop {
-            for &inst in &self.region[block].insts {
-                self.b.loc = self.region[inst].loc;
-                self.values[inst] = self.instruction(inst, mask).into();
-            }
+            self.instructions(&self.region[block].insts, mask);
             block = match (&self.region[block].terminator, self.structure.join(block)) {
                 (Terminator::Branch(condition, arms), Some(join)) => {
                     if self.shapes.diverges(block) {
@@ -276,6 +298,15 @@ impl<'a> Widener<'a, '_> {
             }
         }
         true
+    }
+
+    fn instructions(&mut self, insts: &[Value], mask: Mask) {
+        for &inst in insts {
+            if self.values[inst].is_none() {
+                self.b.loc = self.region[inst].loc;
+                self.values[inst] = self.instruction(inst, mask).into();
+            }
+        }
     }
 
     fn instruction(&mut self, value: Value, mask: Mask) -> Option<Value> {

@@ -1,0 +1,47 @@
+//! A region in structured form, with all that widening it needs to know.
+
+use super::address::Guesses;
+use super::prefetch;
+use super::structure::{Structure, structure};
+use crate::analysis::{Among, Control, Shape, Shapes};
+use crate::ir::*;
+use cranelift_entity::EntitySet;
+
+pub struct Body {
+    pub func: Function,
+    pub lanes: u8,
+    pub is_warp: bool,
+    pub structure: Structure,
+    pub control: Control,
+    pub shapes: Shapes,
+    pub guesses: Guesses,
+    pub used: EntitySet<Value>,
+    /// The accesses that prefetch, and by how many elements.
+    pub prefetching: EntitySet<Value>,
+    pub lookahead: u64,
+}
+
+impl Body {
+    pub fn new(module: &Module, mut func: Function, among: Among, params: &[Shape], is_flat: bool) -> Body {
+        let structure = structure(&mut func);
+        let control = Control::new(&func);
+        let shapes = Shapes::new(module, &func, &control, among, params);
+        let mut used = EntitySet::with_capacity(func.values.len());
+        for &block in &control.cfg.order {
+            used.extend(func[block].insts.iter().flat_map(|&inst| func[inst].args.iter().copied()));
+            used.extend(func[block].terminator.uses());
+        }
+        Body {
+            lanes: among.lanes(),
+            is_warp: among == Among::Warp,
+            guesses: Guesses::new(&func, &control.cfg, &shapes),
+            prefetching: prefetch::choose(&func, &control),
+            lookahead: prefetch::distance(is_flat),
+            func,
+            structure,
+            control,
+            shapes,
+            used,
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Decides how a region's threads are run: scalar or in gangs, how wide, and in which order.
+
+use super::guard::Guards;
+use super::{Body, Gangs, Region, across_rows, calls_out, columns, cost};
+use crate::analysis::{Among, Shape};
+use crate::ir::*;
+
+pub struct ThreadLoop<'m> {
+    pub(super) module: &'m Module,
+    pub(super) func: Function,
+    pub(super) guards: Guards,
+    pub(super) order: Sweep,
+    pub(super) form: Form,
+    /// For `--remarks`.
+    pub remark: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sweep {
+    Rows,
+    /// The whole block is one row.
+    AcrossRows,
+    Columns,
+}
+
+pub enum Form {
+    Scalar,
+    Warps(Box<Body>),
+    Gangs {
+        body: Box<Body>,
+        /// The region without its guards, if it has any.
+        passed: Option<Box<Body>>,
+        /// What full gangs run once for a column.
+        ahead: Vec<Value>,
+    },
+}
+
+impl<'m> ThreadLoop<'m> {
+    /// `register_lanes` is 1 for scalar code.
+    pub fn plan(module: &'m Module, region: Region, register_lanes: u8) -> ThreadLoop<'m> {
+        let Region { mut func, aligns, gangs, is_flat } = region;
+        let lane = Shape::Affine { stride: 1, align: 64 };
+        let uniform = aligns.iter().map(|&align| Shape::Affine { stride: 0, align });
+        let params: Vec<_> = [lane].into_iter().chain(uniform).collect();
+        let analyse = |func, among| Box::new(Body::new(module, func, among, &params, is_flat));
+
+        // Two registers a value hide latency, but more than 16 lanes would overhang the rows of many 2-D blocks.
+        let widest = 2 * register_lanes;
+        let may_cross = gangs == Gangs::Rows && !func.insts().any(|inst| calls_out(module, &func, inst));
+        let mut order = Sweep::Rows;
+        if may_cross && !Axis::ALL.into_iter().any(|axis| across_rows::reads_axis(&func, axis)) {
+            order = Sweep::AcrossRows;
+        } else if may_cross && !is_flat && widest > 16 && across_rows::has_loop(&func) {
+            let by_rank = across_rows::by_rank(&func);
+            if across_rows::computes_in_loops(&analyse(by_rank.clone(), Among::Gang { lanes: widest, aligned: true })) {
+                (func, order) = (by_rank, Sweep::AcrossRows);
+            }
+        }
+        let has_long_rows = order == Sweep::AcrossRows || is_flat && gangs == Gangs::Rows;
+        let lanes = if has_long_rows { widest } else { widest.min(16) };
+        let mut guards = if gangs == Gangs::Spans { Guards::default() } else { Guards::find(module, &func, &params) };
+
+        let (form, mut remark) = 'form: {
+            if register_lanes == 1 {
+                break 'form (Form::Scalar, "scalar: vector code is off".into());
+            }
+            if guards.single_out() && gangs != Gangs::Warps {
+                break 'form (Form::Scalar, "scalar: one thread of a row runs".into());
+            }
+            let aligned = gangs == Gangs::Rows && !guards.move_start();
+            let among = if gangs == Gangs::Warps { Among::Warp } else { Among::Gang { lanes, aligned } };
+            let body = analyse(func.clone(), among);
+            let estimate = cost::estimate(&body, register_lanes);
+            let remark = format!(
+                "vector, {} lanes of {}-bit registers ({estimate})",
+                body.lanes,
+                32 * u32::from(register_lanes)
+            );
+            if gangs == Gangs::Warps {
+                break 'form (Form::Warps(body), remark);
+            }
+            if estimate.vector > estimate.scalar {
+                break 'form (Form::Scalar, format!("scalar: bound by what lanes do one at a time ({estimate})"));
+            }
+            if gangs == Gangs::Rows
+                && !has_long_rows
+                && !across_rows::has_loop(&func)
+                && guards.keep_only(&columns::same_in_each_row(&func))
+            {
+                order = Sweep::Columns;
+            }
+            let passed = (!guards.is_empty()).then(|| analyse(guards.assume_passed(module, &func), among));
+            // Half of the registers: AVX-512 has 32, and the others 16 with two for each value.
+            let room = if register_lanes == 16 { 16 } else { 4 };
+            let ahead = if order == Sweep::Columns {
+                columns::ahead(module, passed.as_ref().unwrap_or(&body), room)
+            } else {
+                Vec::new()
+            };
+            (Form::Gangs { body, passed, ahead }, remark)
+        };
+        remark += match order {
+            Sweep::AcrossRows if !is_flat => "; across rows",
+            Sweep::Columns => "; by columns",
+            Sweep::Rows | Sweep::AcrossRows => "",
+        };
+        if !guards.is_empty() {
+            remark += "; narrowed to its guard";
+        }
+        ThreadLoop { module, func, guards, order, form, remark }
+    }
+}
