@@ -129,7 +129,8 @@ pub struct Launch {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub dynamic_shared_size: u32,
-    pub reserved: u32,
+    /// Not 0 if the order of warps is to be shuffled, so that the kernel should use the run-time scheduler if it can.
+    pub shuffles: u32,
     /// Aligned to [`PARAMS_ALIGN`], and readable up to the next multiple of it.
     pub params: *const u8,
 }

@@ -1,12 +1,13 @@
 //! Wraps the code for one block in a kernel's entry, `abi::Run`, which runs a range of blocks.
 
+use super::kernel::Fallback;
 use super::lower::{COPIED_PARAMS, OWN, Own};
 use crate::ir::*;
 use kcc_runtime::abi::{self, Frame, Launch};
 use std::mem::offset_of;
 
 /// The launch, the frame, the first block and the number of blocks.
-pub const PARAMS: [Type; 4] = [Type::I64; 4];
+const PARAMS: [Type; 4] = [Type::I64; 4];
 
 /// `func` returns an `abi::outcome`.
 pub fn loop_over_blocks(func: &mut Function, dynamic_shared: u64, frame_size: u64, params_size: u32) {
@@ -92,16 +93,21 @@ fn copy_words(b: &mut Builder, frame: Value, offset: usize, from: Value, size: u
     }
 }
 
-/// An entry that calls `whole` if the block's rows are whole warps, and else `other`.
-pub fn choose_by_width(whole: FuncId, other: FuncId) -> Function {
-    let mut func = Function::new(&PARAMS);
+/// Makes an entry pass on the launches that are its fallback's.
+pub fn fall_back(func: &mut Function, fallback: Fallback) {
+    let own = func.push_entry();
     let params = func.params().to_vec();
-    let b = &mut Builder::at_entry(&mut func);
-    let width = b.offset(params[0], offset_of!(Launch, block) as u64);
-    let width = b.load(Type::I32, width);
-    let spare = b.binary_imm(Binary::And, width, abi::WARP_SIZE as u64 - 1);
-    let is_whole = b.compare_imm(Compare::Eq, spare, 0);
-    let outcome = b.if_else(is_whole, |b| b.call(whole, Type::I32, &params), |b| b.call(other, Type::I32, &params));
+    let b = &mut Builder::at_entry(func);
+    let [shuffles, width] = [offset_of!(Launch, shuffles), offset_of!(Launch, block)].map(|field| {
+        let address = b.offset(params[0], field as u64);
+        b.load(Type::I32, address)
+    });
+    let spare = b.binary_imm(Binary::And, width, if fallback.for_split_warps { abi::WARP_SIZE as u64 - 1 } else { 0 });
+    let reasons = b.or(shuffles, spare);
+    let (is_own, other) = (b.compare_imm(Compare::Eq, reasons, 0), b.add_block(&[]));
+    b.branch(is_own, Edge::new(own, &[]), Edge::new(other, &[]));
+    b.block = other;
+    b.func[other].cold = true;
+    let outcome = b.call(fallback.function, Type::I32, &params);
     b.ret(Some(outcome));
-    func
 }

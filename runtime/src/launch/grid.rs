@@ -77,7 +77,7 @@ impl Grid {
             grid: shape.grid.into(),
             block: shape.block.into(),
             dynamic_shared_size: shape.shared_bytes as u32,
-            reserved: 0,
+            shuffles: crate::settings::settings().seed.is_some().into(),
             params: buffer,
         };
         let grid = Grid {
