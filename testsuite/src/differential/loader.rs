@@ -129,8 +129,8 @@ fn import(name: &str) -> Result<u64> {
     );
 
     let symbol = CString::new(name)?;
-    // SAFETY: the name ends in a null byte.
-    let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, symbol.as_ptr()) };
+    // SAFETY: both names end in a null byte. A search of the math library goes on into the C library.
+    let address = unsafe { libc::dlsym(libc::dlopen(c"libm.so.6".as_ptr(), libc::RTLD_NOW), symbol.as_ptr()) };
     ensure!(!address.is_null(), "the tests' loader lacks `{name}`");
     Ok(address as u64)
 }

@@ -9,7 +9,7 @@ pub use case::{Argument, Case, Launch};
 use crate::{Result, process, simd_named};
 use kcc::interpret::{Interpreter, Stop};
 use kcc::ir::{Module, Space, verify};
-use kcc::options::{Options, Simd};
+use kcc::options::Options;
 use kcc::pipeline::{self, Emit};
 use kcc::target::Target;
 use std::fmt;
@@ -25,19 +25,43 @@ pub enum Stage {
     Reordered,
     /// Interpreted after the clean-up passes.
     Prepared,
-    Compiled {
-        simd: Simd,
-        general_scheduler: bool,
-    },
+    Compiled(Build),
+}
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Build {
+    /// The value of `--simd`.
+    pub simd: &'static str,
+    /// The value of `--cpu`, if it is not this machine.
+    pub cpu: Option<&'static str>,
+    pub general_scheduler: bool,
+    /// Whether the verifiers run after each pass.
+    pub verify: bool,
+}
+
+impl Build {
+    /// For this CPU and for each older one that has this width, since each gets other instructions.
+    pub fn with_width(simd: &'static str) -> Vec<Build> {
+        let older: &[_] = match simd {
+            _ if !process::simd_widths().contains(&"256") => &[],
+            "256" => &["x86-64-v3"],
+            "512" => &[],
+            _ => &["x86-64-v3", "x86-64-v2", "x86-64"],
+        };
+        let cpus = older.iter().copied().map(Some).chain([None]);
+        cpus.map(|cpu| Build { simd, cpu, general_scheduler: false, verify: true }).collect()
+    }
 }
 
 impl Stage {
-    /// With every SIMD width that this CPU has, under both forms of the scheduler.
+    /// Every build at every SIMD width that this CPU has, and the general scheduler at each width.
     pub fn all() -> Vec<Stage> {
-        let widths = process::simd_widths().into_iter().flat_map(simd_named);
-        let compiled =
-            widths.flat_map(|simd| [false, true].map(|general_scheduler| Stage::Compiled { simd, general_scheduler }));
-        [Stage::Reordered, Stage::Prepared].into_iter().chain(compiled).collect()
+        let mut stages = vec![Stage::Reordered, Stage::Prepared];
+        for builds in process::simd_widths().into_iter().map(Build::with_width) {
+            let general = Build { general_scheduler: true, ..builds[0] };
+            stages.extend(builds.into_iter().chain([general]).map(Stage::Compiled));
+        }
+        stages
     }
 }
 
@@ -46,9 +70,10 @@ impl fmt::Display for Stage {
         match self {
             Stage::Reordered => f.write_str("in the interpreter"),
             Stage::Prepared => f.write_str("after the clean-up passes"),
-            Stage::Compiled { simd, general_scheduler: false } => write!(f, "with SIMD {simd:?}"),
-            Stage::Compiled { simd, general_scheduler: true } => {
-                write!(f, "with SIMD {simd:?} and the general scheduler")
+            Stage::Compiled(Build { simd, cpu, general_scheduler, .. }) => {
+                write!(f, "with --simd {simd}")?;
+                cpu.iter().try_for_each(|cpu| write!(f, " --cpu {cpu}"))?;
+                f.write_str(if *general_scheduler { " --general-scheduler" } else { "" })
             }
         }
     }
@@ -100,13 +125,14 @@ pub fn check(case: &Case, stages: &[Stage]) -> std::result::Result<(), Problem> 
 
 fn check_stage(case: &Case, stage: Stage, expected: &[Buffers]) -> Result {
     let mut module = case.module.clone();
-    let mut options = Options { verify: true, ..Options::default() };
+    let options = Options { verify: true, ..Options::default() };
     let mut image = None;
     match stage {
         Stage::Reordered => {}
         Stage::Prepared => pipeline::prepare(&mut module, &Target::new(&options)?, &options, &mut Default::default())?,
-        Stage::Compiled { simd, general_scheduler } => {
-            (options.simd, options.general_scheduler) = (Some(simd), general_scheduler);
+        Stage::Compiled(Build { simd, cpu, general_scheduler, verify }) => {
+            let (simd, cpu) = (Some(simd_named(simd)?), cpu.map(String::from));
+            let options = Options { simd, cpu, general_scheduler, verify, ..options };
             let compiled = pipeline::compile(std::mem::take(&mut module), &options, Emit::Object)?;
             if let Some(remark) = compiled.remarks.iter().find(|remark| remark.contains("fallback")) {
                 return Err(remark.into());

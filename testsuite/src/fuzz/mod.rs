@@ -7,8 +7,9 @@ mod source;
 
 pub use parsers::{Language, check_parser, mutant};
 
-use crate::differential::{self, Case, Problem, Stage};
-use choices::Choices;
+use crate::differential::{self, Build, Case, Problem, Stage};
+use crate::process;
+use choices::{Choices, Chooser};
 use std::ops::Range;
 
 /// A program that kcc gets wrong.
@@ -23,23 +24,28 @@ pub fn kernel(seed: u64) -> Case {
     kernel::generate(&mut Choices::random(seed))
 }
 
-/// Compares a random kernel's results in the interpreter with those at every SIMD width, and with those of the general
-/// scheduler at one width, which changes from seed to seed. Gives `false` if the kernel runs too long to be compared.
-///
-/// A failure is shrunk, in at most `attempts` further runs.
-pub fn check_kernel(seed: u64, attempts: usize) -> Result<bool, Finding> {
-    let is_general = |stage: &Stage| matches!(stage, Stage::Compiled { general_scheduler: true, .. });
-    let (general, mut stages): (Vec<_>, Vec<_>) = Stage::all().into_iter().partition(is_general);
-    stages.push(general[seed as usize % general.len()]);
+/// Every SIMD width for one CPU each, and one of those again with the general scheduler. One build is verified.
+fn stages(seed: u64) -> Vec<Stage> {
+    let mut choices = Choices::random(!seed);
+    let widths = process::simd_widths().into_iter();
+    let mut builds: Vec<_> =
+        widths.map(|simd| Build { verify: false, ..choices.pick(&Build::with_width(simd)) }).collect();
+    builds.push(Build { general_scheduler: true, ..choices.pick(&builds) });
+    let verified = choices.below(builds.len() as u64);
+    builds[verified as usize].verify = true;
+    [Stage::Prepared].into_iter().chain(builds.into_iter().map(Stage::Compiled)).collect()
+}
 
+/// Compares a random kernel's results in the interpreter with those of compiled code. Gives `false` if the kernel runs
+/// too long to be compared. A failure is shrunk, in at most `attempts` further runs.
+pub fn check_kernel(seed: u64, attempts: usize) -> Result<bool, Finding> {
     let mut choices = Choices::random(seed);
-    // A race in the generator would look like a fault, so the interpreter must agree with itself about a failure.
-    let (reordered, others) = stages.split_at(1);
     let case = kernel::generate(&mut choices);
-    let first = match differential::check(&case, others) {
+    let first = match differential::check(&case, &stages(seed)) {
         Ok(()) => return Ok(true),
         Err(Problem::TooLong) => return Ok(false),
-        Err(problem) => differential::check(&case, reordered).err().unwrap_or(problem),
+        // A race in the generator would look like a fault, so the interpreter must first agree with itself.
+        Err(problem) => differential::check(&case, &[Stage::Reordered]).err().unwrap_or(problem),
     };
     let Problem::Wrong { stage, .. } = first else { return Ok(false) };
     let fails = |case: &Case| matches!(differential::check(case, &[stage]), Err(Problem::Wrong { stage: at, .. }) if at == stage);

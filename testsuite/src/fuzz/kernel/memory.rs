@@ -18,7 +18,7 @@ const COMMUTATIVE: [Atomic; 8] =
 const SLOTS: u32 = 4;
 const PRIVATE_LENGTH: u32 = 8;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Element {
     pub ty: Type,
     bytes: u32,
@@ -219,7 +219,13 @@ impl Generator<'_, '_> {
                 index => index.value,
             }
         };
-        Bounded { value: self.b.binary_imm(Binary::And, value, high as u64), low: 0, high }
+        let value = if self.one_in(3) {
+            let above = self.b.binary_imm(Binary::SMax, value, 0);
+            self.b.binary_imm(Binary::SMin, above, high as u64)
+        } else {
+            self.b.binary_imm(Binary::And, value, high as u64)
+        };
+        Bounded { value, low: 0, high }
     }
 
     /// The index of an element that this thread may read and write.
@@ -287,8 +293,22 @@ impl Generator<'_, '_> {
         }
         let array = self.pick(&self.arrays.clone());
         let index = self.own_index(array);
-        let address = self.address(array, index);
+        let mut address = self.address(array, index);
+        if self.one_in(6) {
+            address = self.node(Kind::Expression, |this| this.either_address(array, address));
+        }
         self.touch(array, address);
+    }
+
+    /// `first` or the address of another element, perhaps in another space, that allows all that `array` does.
+    fn either_address(&mut self, array: Array, first: Value) -> Value {
+        let allows = |other: &Array| other.element == array.element && [array.used, Use::Private].contains(&other.used);
+        let other = self.pick(&self.arrays.iter().copied().filter(allows).collect::<Vec<_>>());
+        // Atomics are not for private memory.
+        let other = if self.program.features.atomics { array } else { other };
+        let (index, which) = (self.own_index(other), self.condition(false));
+        let second = self.address(other, index);
+        if self.one_in(2) { self.b.if_else(which, |_| first, |_| second) } else { self.b.select(which, first, second) }
     }
 
     /// Does to an element whatever the array's use allows.
@@ -343,6 +363,32 @@ impl Generator<'_, '_> {
         });
     }
 
+    /// Each thread walks down a column of the input, which is worth running outside the thread loop.
+    pub(super) fn column_walk(&mut self) {
+        let (element, turns, ragged) = (self.element(), self.below(24) as u32, self.one_in(3));
+        let pitch = self.pick(&[64, 17, 256]);
+        let (start, step) = (if ragged { self.any_index(8, false) } else { self.number(0) }, self.number(1));
+        let end = Bounded { value: self.opaque(turns), ..self.number(turns) };
+        self.on_path(Some(Company::Alone), |this| {
+            this.frequency *= 4;
+            this.for_loop((start, end, step), !ragged, |this, row| {
+                let pitch = Bounded { value: this.opaque(pitch), ..this.number(pitch) };
+                let column = this.special(Special::ThreadIdx(Axis::X));
+                let (index, length) = (this.linear(row, pitch, column), this.opaque(INPUT_SIZE as u32 / element.bytes));
+                let inside = this.b.compare(Compare::SLt, index.value, length);
+                this.if_then(inside, |this| {
+                    let address = this.indexed(this.environment.input, index.value, element.bytes);
+                    let value = this.load(element, address);
+                    this.observe(value);
+                });
+                if this.one_in(3) {
+                    this.body();
+                }
+            });
+            this.frequency /= 4;
+        });
+    }
+
     /// A load at one end of the input, by just the threads whose index is inside. The others would fault, and their
     /// index may lie on the other side of a wrap.
     pub(super) fn guarded_load(&mut self) {
@@ -351,7 +397,11 @@ impl Generator<'_, '_> {
         let first = self.pick(&[0, 0, 1 << 31, (1 << 31) - length, length.wrapping_neg()]);
         let edge = first.wrapping_add(self.pick(&[0, length])).wrapping_sub(self.below(20) as u32);
         let (along, edge) = (self.bounded(false, 1), self.opaque(edge));
-        let index = self.b.add(along.value, edge);
+        let along = match self.pick(&[1, 1, 1, 2, 3, 4, 8, -1]) {
+            1 => along.value,
+            stride => self.b.binary_imm(Binary::Mul, along.value, i64::cast_unsigned(stride)),
+        };
+        let index = self.b.add(along, edge);
         let distance = self.b.binary_imm(Binary::Sub, index, first.into());
         let inside = self.b.compare_imm(Compare::ULt, distance, length.into());
         self.if_then(inside, |this| {

@@ -19,19 +19,20 @@ use memory::Array;
 
 const NUMBER_TYPES: [Type; 6] = [Type::I32, Type::I32, Type::I32, Type::F32, Type::I64, Type::F64];
 
-const BLOCKS: [(u32, [u32; 3]); 20] = [
+const BLOCKS: [(u32, [u32; 3]); 21] = [
     (2, [1, 1, 1]),
     (4, [2, 1, 1]),
-    (12, [7, 1, 1]),
+    (6, [7, 1, 1]),
     (8, [8, 1, 1]),
-    (8, [16, 1, 1]),
-    (8, [19, 1, 1]),
+    (10, [16, 1, 1]),
+    (10, [19, 1, 1]),
     (16, [32, 1, 1]),
     (16, [33, 1, 1]),
-    (12, [5, 3, 2]),
+    (6, [5, 3, 2]),
     (4, [1, 5, 3]),
     (6, [4, 4, 1]),
-    (6, [8, 5, 1]),
+    (4, [8, 5, 1]),
+    (4, [8, 4, 2]),
     (8, [16, 3, 1]),
     (6, [17, 2, 1]),
     (4, [24, 3, 1]),
@@ -166,7 +167,7 @@ pub fn generate(choices: &mut Choices) -> Case {
         gotos: choices.one_in(4),
         floats: choices.one_in(2),
     };
-    let (hidden, budget) = (choices.below(6) as u32, choices.weighted(&[(6, 4), (6, 8), (4, 16), (1, 40)]));
+    let (hidden, budget) = (choices.below(6) as u32, choices.weighted(&[(16, 3), (12, 6), (5, 12), (1, 30)]));
     let module = Module::default();
     let mut program = Program {
         choices,
@@ -308,6 +309,7 @@ impl<'f, 'c> Generator<'f, 'c> {
             (when(nests, 12), Self::conditional),
             (when(repeats, 7), Self::counted_loop),
             (when(repeats, 2), Self::strided_loop),
+            (when(self.frequency < 4, 1), Self::column_walk),
             (when(repeats && gotos, 8), Self::goto_graph),
             (when(self.depth > 0, 5), Self::leave),
             (when(exits, 3), Self::exit),
