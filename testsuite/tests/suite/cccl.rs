@@ -18,7 +18,9 @@ fn check(source: &Path) -> Result {
     let scratch = tempfile::tempdir()?;
     let program = scratch.path().join("program");
     process::compile(process::kcc().args(["-O2", "-I"]).args([headers, source]).arg("-o").arg(&program))?;
-    process::pass(&mut Command::new(program))?;
+    process::pass(&mut Command::new(&program))?;
+    // Out of order and on one worker, a block that waits for an earlier one must give way to it.
+    process::pass(Command::new(program).envs([("KCC_SEED", "1"), ("KCC_THREADS", "1")]))?;
     Ok(())
 }
 
