@@ -214,6 +214,10 @@ define ptx_kernel void @k(ptr byval([65536 x i8]) %p) {
   ret void
 }
 
+; === constructor
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 0, ptr @start, ptr null }]
+declare void @start()
+
 ; === kernel_with_a_result
 define ptx_kernel i32 @k() {
   ret i32 0

@@ -355,6 +355,31 @@ define i32 @f() {
   ret i32 1
 }
 
+; === profile_instrumentation
+; gives: 1
+@__profc_f = private global [2 x i64] zeroinitializer, section "__llvm_prf_cnts", align 8
+@__profd_f = protected addrspace(1) global i64 sub (i64 ptrtoint (ptr @__profc_f to i64), i64 ptrtoint (ptr addrspace(1) @__profd_f to i64))
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 0, ptr @__llvm_profile_init, ptr null }]
+declare void @__llvm_profile_init()
+declare void @__llvm_profile_instrument_target(i64, ptr addrspace(1), i32)
+define i64 @f() {
+  %old = atomicrmw add ptr @__profc_f, i64 1 monotonic
+  call void @__llvm_profile_instrument_target(i64 0, ptr addrspace(1) @__profd_f, i32 0)
+  %r = load i64, ptr @__profc_f
+  ret i64 %r
+}
+
+; === byte_types
+; gives: 200
+@byte = internal global b8 -56
+@address = internal global ptr @byte
+define b8 @f() {
+  %bytes = load b64, ptr @address
+  %p = bitcast b64 %bytes to ptr
+  %r = load b8, ptr %p
+  ret b8 %r
+}
+
 ; === link_strong_beats_weak_beats_linkonce
 ; gives: 23
 define weak i32 @a() {

@@ -289,7 +289,7 @@ impl Checker<'_> {
         if cast == Cast::Bits {
             let total = |ty, bits| types.vector_length(ty).unwrap_or(1) * u64::from(bits);
             return total(from, from_bits) == total(to, to_bits)
-                && (classes.0 == Class::Pointer) == (classes.1 == Class::Pointer);
+                && ((classes.0 == Class::Pointer) == (classes.1 == Class::Pointer) || types.has_bytes);
         }
         types.vector_length(from) == types.vector_length(to)
             && match cast {

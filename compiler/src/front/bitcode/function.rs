@@ -308,8 +308,11 @@ impl Code<'_, '_> {
                 // Before LLVM 13 only the pointer tells the type of a later value. A wrong guess is refused.
                 let guess = self.reader.module.types.intern(TypeKind::Int(32), record.offset)?;
                 if record.code == UPDATE { self.typed(inst, record) } else { self.operand(inst, record, guess) }?;
+                // The next bit says `elementwise`, which is how we treat every vector.
                 Opcode::Update(
-                    at(&UPDATES, record.next()?).ok_or_else(|| record.damaged("an atomic operation is unknown"))?.1,
+                    at(&UPDATES, record.next()? & !(1 << 5))
+                        .ok_or_else(|| record.damaged("an atomic operation is unknown"))?
+                        .1,
                 )
             }
             COMPARE_EXCHANGE => {

@@ -33,6 +33,7 @@ impl Reader<'_> {
                 (FUNCTION, [_, _, params @ ..]) => params.into(),
                 _ => Box::default(),
             };
+            self.module.types.has_bytes |= record.code == BYTE;
             let kind = self.type_record(&mut record)?;
             match self.types[position].id {
                 Some(named) => self.module.types.define(named, kind, record.offset),

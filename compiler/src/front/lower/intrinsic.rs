@@ -9,6 +9,9 @@ use crate::front::syntax::{Float, TypeKind};
 use crate::ir::{Access, Binary, Compare, Flags, Op, Order, Type, Unary, Value};
 use kcc_runtime::abi;
 
+/// Starts the names of LLVM's profiling runtime. Instrumented code runs, and no profile is written.
+pub(super) const PROFILER_PREFIX: &str = "__llvm_profile_";
+
 /// Whether a call only informs tools or optimizers, and may give zeros.
 pub(super) fn is_only_advice(name: &str) -> bool {
     const ADVICE: [&str; 18] = [
@@ -31,7 +34,8 @@ pub(super) fn is_only_advice(name: &str) -> bool {
         "va_end",
         "is.constant",
     ];
-    name.strip_prefix("llvm.").is_some_and(|name| ADVICE.iter().any(|advice| name.starts_with(advice)))
+    name.starts_with(PROFILER_PREFIX)
+        || name.strip_prefix("llvm.").is_some_and(|name| ADVICE.iter().any(|advice| name.starts_with(advice)))
 }
 
 /// An intrinsic's name without the types that it is overloaded on, which look like `i32`, `bf16`, `v4f32` or `p0i8`.

@@ -33,13 +33,29 @@ fn not_static() -> Problem {
 
 /// Whether the host can name it, and so write it.
 fn is_host_visible(symbol: &syntax::Symbol, variable: &Variable) -> bool {
-    let exported = matches!(symbol.linkage, Linkage::External | Linkage::Common | Linkage::Weak);
+    let exported = matches!(symbol.linkage, Linkage::External | Linkage::Common | Linkage::Weak)
+        && ![intrinsic::PROFILER_PREFIX, "__prof", "llvm."].iter().any(|prefix| symbol.name.starts_with(prefix));
     match variable.space {
         space::SHARED => false,
         space::GLOBAL => variable.externally_initialized || (exported && !variable.constant),
         space::CONSTANT => variable.externally_initialized || (exported && !symbol.name.starts_with("_ZT")),
         _ => variable.externally_initialized,
     }
+}
+
+/// Whether `llvm.global_ctors` lists a function that matters: not an empty one, nor the start of a profiler.
+fn has_constructors(module: &syntax::Module, list: &Variable) -> bool {
+    let members = |constant: ConstId| match &module.constants[constant].kind {
+        ConstKind::Aggregate(members) => &members[..],
+        _ => &[],
+    };
+    let entries = list.initializer.map_or(&[][..], members).iter();
+    entries.filter_map(|&entry| module.symbol_under_casts(*members(entry).get(1)?)).any(|id| {
+        let symbol = &module.symbols[id];
+        let is_empty = matches!(&symbol.kind, SymbolKind::Function(Function { body: Some(body), .. })
+            if body.blocks.values().next().is_some_and(|entry| entry[0].op == Opcode::Return));
+        !is_empty && !symbol.name.starts_with(intrinsic::PROFILER_PREFIX)
+    })
 }
 
 impl Lowering<'_> {
@@ -54,7 +70,7 @@ impl Lowering<'_> {
                 .program
                 .error(item, format!("the shared variable {name} takes {size}, more than the limit of {limit}")));
         }
-        if symbol.name == "llvm.global_ctors" && size > 0 {
+        if symbol.name == "llvm.global_ctors" && has_constructors(&self.program.units[item.unit].module, variable) {
             return Err(self
                 .program
                 .error(item, "constructors of device variables (`llvm.global_ctors`) are not supported"));

@@ -99,11 +99,13 @@ pub(crate) struct Types {
     interned: FxHashMap<TypeKind, TypeId>,
     /// The only part of the data layout that differs between versions.
     pub max_int_align: u64,
+    /// Whether some integers stand for the byte types of LLVM 23, which a `bitcast` may also turn into pointers.
+    pub has_bytes: bool,
 }
 
 impl Default for Types {
     fn default() -> Types {
-        Types { entries: PrimaryMap::new(), interned: FxHashMap::default(), max_int_align: 16 }
+        Types { entries: PrimaryMap::new(), interned: FxHashMap::default(), max_int_align: 16, has_bytes: false }
     }
 }
 

@@ -19,7 +19,6 @@ fn simple_type(word: &str) -> Option<TypeKind> {
         "token" => TypeKind::Opaque("token"),
         "target" => TypeKind::Opaque("target"),
         _ => match word.as_bytes() {
-            // LLVM 23's byte types are integers that may also hold pointers, as all of ours may.
             [b'i' | b'b', b'0'..=b'9', ..] => TypeKind::Int(word[1..].parse().ok()?),
             _ => return None,
         },
@@ -64,6 +63,7 @@ impl<'s> Parser<'s> {
             Kind::Punct('[' | '{' | '<') => self.compound_type()?,
             _ => {
                 let kind = simple_type(self.word()).ok_or_else(|| self.expected("a type"))?;
+                self.module.types.has_bytes |= matches!(kind, TypeKind::Int(_)) && self.word().starts_with('b');
                 self.advance();
                 match kind {
                     TypeKind::Pointer(_) => TypeKind::Pointer(self.address_space()?),
