@@ -333,6 +333,13 @@ define float @f() {
 }
 declare float @__nv_sqrtf(float)
 
+; === intrinsic_on_pairs_of_halves
+; gives: <half 7.0, half -1.0>
+define <2 x half> @f() {
+  %r = call <2 x half> @llvm.nvvm.fma.rn.f16x2(<2 x half> <half 2.0, half 1.0>, <2 x half> <half 3.0, half -2.0>, <2 x half> splat (half 1.0))
+  ret <2 x half> %r
+}
+
 ; === short_vectors_in_inline_ptx
 ; gives: <i16 2, i16 1>
 define <2 x i16> @f() {

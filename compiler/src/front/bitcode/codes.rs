@@ -133,11 +133,13 @@ pub(super) mod function {
     pub const LOCATION: u64 = 35;
     pub const FENCE: u64 = 36;
     pub const UPDATE_10: u64 = 38;
+    pub const RESUME: u64 = 39;
     pub const ATOMIC_LOAD: u64 = 41;
     pub const GEP: u64 = 43;
     pub const STORE: u64 = 44;
     pub const ATOMIC_STORE: u64 = 45;
     pub const COMPARE_EXCHANGE: u64 = 46;
+    pub const LANDING_PAD: u64 = 47;
     pub const OPERAND_BUNDLE: u64 = 55;
     pub const UNARY: u64 = 56;
     pub const CALL_BRANCH: u64 = 57;

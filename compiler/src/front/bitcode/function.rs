@@ -319,7 +319,7 @@ impl Code<'_, '_> {
                 self.typed(inst, record)?;
                 self.pair(inst, record).map(|_| Opcode::CompareExchange)?
             }
-            INVOKE => return unsupported("`invoke`"),
+            INVOKE | RESUME | LANDING_PAD => return unsupported("exception handling"),
             INDIRECT_BRANCH => return unsupported("`indirectbr`"),
             CALL_BRANCH => return unsupported("`callbr`"),
             code => return unsupported(&format!("the instruction with the code {code} in bitcode")),

@@ -3,7 +3,7 @@
 use super::call::Site;
 use super::value::{Kind, Num, Pieces};
 use super::*;
-use crate::front::syntax::ConstKind;
+use crate::front::syntax::{ConstKind, TypeKind};
 use crate::ir::{Op, Special, Type, Value};
 use kcc_runtime::abi;
 
@@ -69,17 +69,37 @@ impl Body<'_, '_> {
             name => {
                 let Some(name) = name.strip_prefix("__kcc_import_") else { return Ok(None) };
                 let args: Vec<_> = [self.b.special(Special::Frame)].into_iter().chain(site.values()).collect();
-                self.call_runtime(name, &args, self.single_result(site)?)?
+                let result = self.call_runtime(name, &args, self.single_result(site)?)?;
+                return Ok(Some(self.foreign_result(result, site)));
             }
         };
         Ok(Some(self.result_pieces(result)))
     }
 
-    /// A function of the math library.
+    /// A function of the math library. An intrinsic on pairs of 16-bit floats uses its scalar form twice.
     fn library_function(&mut self, site: &Site) -> Result<Option<Pieces>> {
-        let Some(id) = self.cx.library(site.name) else { return Ok(None) };
+        const PAIRS: [(&str, &str); 4] =
+            [(".f16x2", "f16"), (".v2f16", "f16"), (".bf16x2", "bf16"), (".v2bf16", "bf16")];
+        let scalar_form = PAIRS.iter().find_map(|(pair, one)| Some(format!("{}.{one}", site.name.strip_suffix(pair)?)));
+        let Some(id) = self.cx.library(scalar_form.as_deref().unwrap_or(site.name)) else { return Ok(None) };
+        if scalar_form.is_some() && site.args.iter().all(|(_, pieces)| pieces.len() == 2) {
+            let half = |index| {
+                let args: Pieces = site.args.iter().map(|(_, pieces)| pieces[index]).collect();
+                self.call_checked(id, site.name, &args, Type::I32)
+            };
+            return (0..2).map(half).collect::<Result<_>>().map(Some);
+        }
         let result = self.call_checked(id, site.name, &site.values(), self.single_result(site)?)?;
-        Ok(Some(self.result_pieces(result)))
+        Ok(Some(self.foreign_result(result, site)))
+    }
+
+    /// Code that is not ours promises nothing of the bits above a narrow integer.
+    fn foreign_result(&mut self, result: Value, site: &Site) -> Pieces {
+        let pieces = self.result_pieces(result);
+        match self.types[site.result] {
+            TypeKind::Int(bits @ 2..) if self.b.ty(result).is_int() => integer::wrap(&mut self.b, bits, pieces).pieces,
+            _ => pieces,
+        }
     }
 
     fn call_runtime(&mut self, name: &str, args: &[Value], result: Type) -> Result<Value> {
