@@ -21,6 +21,7 @@ __global__ void recurse(int* p, int n) { *p = descend(n); }
 __global__ void add(int* p) { atomicAdd(p, 1); }
 __global__ void increment(int* p) { *p += 1; }
 __global__ void take_turns(int* p) { p[1 + atomicAdd(p, 1)] = blockIdx.x; }
+__global__ void warps_take_turns(int* p) { if (threadIdx.x % 32 == 0) p[1 + atomicAdd(p, 1)] = threadIdx.x / 32; }
 __global__ void forever(volatile int* p) { while (*p == 0) {} }
 __global__ void third(float* p, float x) { *p = x / 3; }
 
@@ -64,6 +65,11 @@ int main(int, char** argv) {
   }
   if (is("order")) {
     take_turns<<<12, 1>>>(p);
+    cudaDeviceSynchronize();
+    for (int i = 1; i <= 12; i++) printf("%d\n", p[i]);
+  }
+  if (is("warps")) {
+    warps_take_turns<<<1, 12 * 32>>>(p);
     cudaDeviceSynchronize();
     for (int i = 1; i <= 12; i++) printf("%d\n", p[i]);
   }
@@ -113,9 +119,11 @@ fails 42 ./app host-fault
 [ ! -s stderr ]
 
 # A seed gives an order of its own, and the same one each time.
-[ "$(KCC_SEED=1 ./app order)" = "$(KCC_SEED=1 ./app order)" ]
-[ "$(KCC_SEED=1 ./app order)" != "$(KCC_SEED=2 ./app order)" ]
-[ "$(KCC_SEED=1 ./app order | sort -n)" = "$(seq 0 11)" ]
+for order in order warps; do
+    [ "$(KCC_SEED=1 ./app $order)" = "$(KCC_SEED=1 ./app $order)" ]
+    [ "$(KCC_SEED=1 ./app $order)" != "$(KCC_SEED=2 ./app $order)" ]
+    [ "$(KCC_SEED=1 ./app $order | sort -n)" = "$(seq 0 11)" ]
+done
 
 KCC_PROFILE=1 ./app threads 2> stderr
 grep -Eq '^ +480 .*% +increment$' stderr

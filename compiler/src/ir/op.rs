@@ -265,8 +265,8 @@ pub struct Access {
     /// The alignment that the source promised, as a power of two. Code must not rely on it; `--check` tests it.
     pub align_log2: u8,
     pub order: Order,
-    /// Set by the vectorizer on accesses to the block's own frame. The whole vector may be read whatever the mask
-    /// says, and a masked store may load, blend and store.
+    /// Set by the scheduler on accesses to the block's own frame. Consecutive elements may all be read whatever the
+    /// mask says, and a masked store may load, blend and store.
     pub in_frame: bool,
 }
 
