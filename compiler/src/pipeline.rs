@@ -34,7 +34,7 @@ pub struct Report {
 /// The passes after which a function is still what one thread runs.
 const PREPARE: &[&str] = &["check", "inline", "optimize"];
 /// The passes that make it run whole blocks.
-const FINISH: &[&str] = &["schedule", "tidy", "lower", "polish"];
+const FINISH: &[&str] = &["schedule", "tidy", "lower", "polish", "interleave"];
 
 struct Compilation<'a> {
     module: &'a mut Module,
@@ -58,6 +58,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("tidy", Pass::Function(|module, func, _| tidy(module, func))),
     ("lower", Pass::Module(lower)),
     ("polish", Pass::Function(|module, func, _| polish(module, func))),
+    ("interleave", Pass::Function(interleave)),
     ("structure", Pass::Function(|_, func, _| drop(crate::vector::structure(func)))),
 ];
 
@@ -166,4 +167,10 @@ fn polish(module: &Module, func: &mut Function) {
     opt::simplify_cfg(func);
     opt::mark_in_range(func);
     opt::sink(func);
+}
+
+fn interleave(_: &Module, func: &mut Function, target: &Target) {
+    // The rest are left for constants and for what lives longer.
+    let registers = if target.register_lanes() == 16 { 22 } else { 12 };
+    opt::interleave(func, target.register_lanes(), registers);
 }
