@@ -146,6 +146,7 @@ fn tidy(module: &Module, func: &mut Function) {
     opt::fold(func);
     opt::simplify_cfg(func);
     opt::remove_dead(module, func);
+    opt::widen_counters(func);
     opt::reassociate(func);
     opt::simplify(module, func);
     opt::hoist(module, func);

@@ -115,11 +115,11 @@ impl Context<'_> {
         self.lower(id, Vectors::Portable, &mut portable::Portable::new(self.target))
     }
 
-    /// Gives nothing if the target has no wide vectors, or the function no vectors.
+    /// Gives nothing if the target has no wide vectors, or the function neither vectors nor floats.
     fn lower_wide(&self, id: FuncId) -> Option<std::result::Result<wide::Skeleton, wide::Refusal>> {
         let (vectors, body) = (Vectors::of(self.target), self.body(id));
-        let has_vectors = || body.insts().flat_map(|inst| &body[inst].args).any(|&arg| body.ty(arg).is_vector());
-        (vectors.is_wide() && has_vectors()).then(|| wide::lower(self, id, vectors))
+        let types = || body.insts().flat_map(|inst| &body[inst].args).map(|&arg| body.ty(arg));
+        (vectors.is_wide() && types().any(|ty| ty.is_vector() || ty.is_float())).then(|| wide::lower(self, id, vectors))
     }
 
     /// Runs Cranelift. Its own result comes along, for the layout of the frame.

@@ -31,6 +31,7 @@ mod split_accesses;
 pub mod ssa;
 mod thread_jumps;
 mod unroll;
+mod widen_counters;
 
 pub use carry::carry_in_registers;
 pub use contract::contract;
@@ -56,6 +57,7 @@ pub use sink::sink;
 pub use split_accesses::split_accesses;
 pub use thread_jumps::thread_jumps;
 pub use unroll::unroll_loops;
+pub use widen_counters::widen_counters;
 
 use crate::ir::{Function, Module};
 
@@ -84,6 +86,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("remove_dead_stores", remove_dead_stores),
     ("rotate", rotate_loops),
     ("simplify", simplify),
+    ("widen_counters", |_, func| widen_counters(func)),
     ("simplify_cfg", |_, func| simplify_cfg(func)),
     ("sink", |_, func| sink(func)),
     ("split_accesses", split_accesses),

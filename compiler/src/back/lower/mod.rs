@@ -372,10 +372,21 @@ impl<'a> Lowering<'a> {
 
     /// Where `user` can load `value` itself, if that is a load which nothing else needs.
     pub fn load_for(&mut self, user: Value, value: Value) -> Option<Address> {
+        self.can_read_for(user, value).then(|| self.address(self.func[value].args[0]))
+    }
+
+    fn can_read_for(&self, user: Value, value: Value) -> bool {
         let inst = &self.func[value];
         let is_whole = matches!(inst.op, Op::Load(access) if u32::from(access.bytes) == inst.ty.bytes());
         let can_move = inst.op.is_plain_load() && self.uses.epoch(value) == self.uses.epoch(user);
-        (is_whole && can_move && self.uses.is_single(value)).then(|| self.address(inst.args[0]))
+        is_whole && can_move && self.uses.is_single(value)
+    }
+
+    /// Whether a sign extension will read the memory in place of this load.
+    fn is_read_by_user(&self, load: Value) -> bool {
+        self.uses
+            .all(load, |user| self.func[user].op == Op::Convert(Convert::SignExtend) && self.can_read_for(user, load))
+            && self.func[load].op.is_plain_load()
     }
 
     pub fn stack_slot(&mut self, size: u32, align: u32) -> clif::StackSlot {

@@ -36,6 +36,10 @@ impl Lowering<'_> {
                 let (a, b) = (self.scalar(a), self.scalar(b));
                 self.compare(op, a, b)
             }
+            (Op::Load(_), _) if self.is_read_by_user(value) => return Some(()),
+            (Op::Convert(Convert::SignExtend), &[a]) if let Some(at) = self.load_for(value, a) => {
+                self.ins().sload32(MEMORY, at.base, at.offset)
+            }
             (Op::Convert(op), &[a]) => {
                 let a = self.scalar(a);
                 self.convert(op, ty, a)
