@@ -56,6 +56,8 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
 }
 
 fn run(arguments: Vec<OsString>) -> std::result::Result<(), Failure> {
+    let extra = |name| words::split(std::env::var_os(name).unwrap_or_default().as_bytes());
+    let arguments = [extra("NVCC_PREPEND_FLAGS"), arguments, extra("NVCC_APPEND_FLAGS")].concat();
     let request = flags::parse(arguments).map_err(Failure::Usage)?;
     interrupt::install().map_err(|error| Error::new(format!("cannot handle signals: {error}")))?;
     let session = Session::new(&request);

@@ -8,7 +8,7 @@ use super::properties::{self, BLOCKS_PER_PROCESSOR, DEFAULT_SHARED, MAX_SHARED, 
 use super::queue::{self, StreamHandle};
 use super::registry::{self, Function};
 use super::work::Work;
-use super::{Code, Out, Status, call, error, list, put, require, required};
+use super::{Code, Out, Status, call, error, list, put, require, required, texture_reference};
 use crate::error::ErrorKind;
 use crate::launch::{Grid, Shape};
 use crate::{Dim3, abi};
@@ -55,6 +55,7 @@ unsafe fn launch(stub: usize, configuration: Configuration, args: Args, cooperat
         let resident = registry::function(stub)?.occupancy(shape.block.volume() as usize, shape.shared_bytes);
         require(grid.blocks() <= (resident * properties::processors()) as u64, Code::CooperativeLaunchTooLarge)?;
     }
+    texture_reference::refresh()?;
     queue::submit(stream, Work::Launch(grid))
 }
 

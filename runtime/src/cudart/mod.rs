@@ -20,6 +20,7 @@ mod queue;
 mod registry;
 mod stream;
 mod texture;
+mod texture_reference;
 mod work;
 
 use std::mem::MaybeUninit;

@@ -136,3 +136,10 @@ unsafe extern "C" fn __cudaRegisterVar(binary: Binary, shadow: usize, _: usize, 
     unsafe { add(&mut REGISTRY.lock().variables, binary, shadow, name) };
     0
 }
+
+/// As above.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __cudaRegisterTexture(binary: Binary, shadow: usize, _: usize, name: *const c_char) {
+    // SAFETY: compilers pass a C string.
+    unsafe { add(&mut REGISTRY.lock().variables, binary, shadow, name) };
+}

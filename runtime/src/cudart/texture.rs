@@ -12,32 +12,32 @@ use crate::texture::{Addressing, ChannelFormat, Format, Texture};
 /// `cudaResourceDesc`. Of its union, this is the variant for pitched memory, whose beginning the others share.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct Resource {
-    kind: c_int,
+pub(super) struct Resource {
+    pub(super) kind: c_int,
     /// An [`ArrayHandle`], or an address.
-    start: ArrayHandle,
-    channels: ChannelFormat,
+    pub(super) start: ArrayHandle,
+    pub(super) channels: ChannelFormat,
     /// For linear memory, its size in bytes.
-    width: usize,
-    height: usize,
-    pitch: usize,
+    pub(super) width: usize,
+    pub(super) height: usize,
+    pub(super) pitch: usize,
 }
 
-const ARRAY: c_int = 0;
-const LINEAR: c_int = 2;
-const PITCHED: c_int = 3;
+pub(super) const ARRAY: c_int = 0;
+pub(super) const LINEAR: c_int = 2;
+pub(super) const PITCHED: c_int = 3;
 
 /// The part of `cudaTextureDesc` that every version has. Later fields are about mipmaps.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 #[repr(C)]
-struct Sampling {
-    addressing: [u32; 3],
-    filter: c_int,
-    read_mode: c_int,
-    srgb: c_int,
-    border: [f32; 4],
-    normalized_coordinates: c_int,
-    mipmaps: [u32; 5],
+pub(super) struct Sampling {
+    pub(super) addressing: [u32; 3],
+    pub(super) filter: c_int,
+    pub(super) read_mode: c_int,
+    pub(super) srgb: c_int,
+    pub(super) border: [f32; 4],
+    pub(super) normalized_coordinates: c_int,
+    pub(super) mipmaps: [u32; 5],
 }
 
 struct Object {
@@ -49,7 +49,7 @@ struct Object {
 
 static OBJECTS: Global<BTreeMap<u64, Object>> = Global::new(BTreeMap::new());
 
-fn describe(resource: Resource, sampling: Sampling) -> Status<Texture> {
+pub(super) fn describe(resource: Resource, sampling: Sampling) -> Status<Texture> {
     let Resource { start, width, height, pitch, .. } = resource;
     let own_format = || Format::new(resource.channels).ok_or(Code::InvalidChannelDescriptor);
     let (texels, format, size) = match resource.kind {

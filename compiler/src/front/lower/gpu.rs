@@ -41,6 +41,11 @@ impl Body<'_, '_> {
                 let align = self.b.func.as_const(align).filter(|align| align.is_power_of_two()).unwrap_or(1);
                 return self.load(Location { address, align, order: Order::Invariant }, site.result).map(Some);
             }
+            // A texture reference is a variable that holds its handle.
+            ["texsurf", "handle", "internal", ..] => {
+                let [address] = self.expect(site, [ADDRESS])?;
+                return self.load(Location { address, align: 8, order: Order::Invariant }, site.result).map(Some);
+            }
             ["isspacep", space] | ["isspacep", space @ "shared", "cluster"] => {
                 let space = match space {
                     "global" => Space::Global,
