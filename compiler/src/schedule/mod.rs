@@ -21,6 +21,7 @@ mod polling;
 mod private;
 mod regions;
 mod resolved;
+mod twins;
 
 use crate::analysis::Control;
 use crate::error::Result;

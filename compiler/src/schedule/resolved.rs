@@ -7,7 +7,7 @@ use super::carry::{Carry, Route};
 use super::frame::FrameLayout;
 use super::outline::{Input, Record, outline};
 use super::regions::{RegionId, Regions};
-use super::{Context, Plan, induction, interchange, lock_step, private, regions};
+use super::{Context, Plan, induction, interchange, lock_step, private, regions, twins};
 use crate::analysis::{Among, Control, Provenance, Shape, Shapes};
 use crate::ir::*;
 use crate::vector::{self, Gangs, ThreadLoop};
@@ -32,6 +32,7 @@ pub fn schedule(
             return Err(format!("the warp may be divided at {}", module.locations.describe(func[inst].loc)));
         }
     }
+    let one_row = twins::rows_are_twins(module, &func);
     let interchanged = interchange::interchange(module, &func).and_then(|(func, places)| {
         let divided = divide(module, func).ok()?;
         let describe = |&place| module.locations.describe(place);
@@ -75,7 +76,8 @@ pub fn schedule(
         let gangs = if warp_regions.contains(id) { Gangs::Warps } else { Gangs::Rows };
         let region =
             vector::Region { func: body, aligns: inputs.iter().map(align).collect(), gangs, is_flat: cx.is_flat };
-        driver.run(b, id, cx.plan_loop(region).as_ref(), &inputs);
+        let thread_loop = cx.plan_loop(region).map(|all| if one_row { all.over_first_row() } else { all });
+        driver.run(b, id, thread_loop.as_ref(), &inputs);
         driver.leave(b, id);
     }
     Ok(out)

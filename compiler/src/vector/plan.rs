@@ -21,6 +21,8 @@ pub enum Sweep {
     /// The whole block is one row.
     AcrossRows,
     Columns,
+    /// The first row stands for all.
+    FirstRow,
 }
 
 pub enum Form {
@@ -102,7 +104,7 @@ impl<'m> ThreadLoop<'m> {
         remark += match order {
             Sweep::AcrossRows if !is_flat => "; across rows",
             Sweep::Columns => "; by columns",
-            Sweep::Rows | Sweep::AcrossRows => "",
+            Sweep::Rows | Sweep::AcrossRows | Sweep::FirstRow => "",
         };
         if !guards.is_empty() {
             remark += "; narrowed to its guard";
