@@ -18,7 +18,7 @@ const ADVICE: &str = "install one (on Debian or Ubuntu: sudo apt-get install cla
 const LENIENT: &str = "-Wno-unknown-warning-option -Wno-unused-command-line-argument -Wno-ignored-optimization-argument \
     -Wno-unknown-cuda-version -Wno-c++11-narrowing -Wno-register -Wno-reserved-user-defined-literal \
     -Wno-vla-cxx-extension -Wno-missing-template-arg-list-after-template-kw -Wno-enum-constexpr-conversion \
-    -Wno-invalid-constexpr -Wno-pass-failed -Wno-error=address-of-temporary";
+    -Wno-invalid-constexpr -Wno-pass-failed -Wno-error=address-of-temporary -fno-strict-return";
 const LENIENT_C: &str = "-Wno-error=implicit-function-declaration -Wno-error=implicit-int -Wno-error=int-conversion \
     -Wno-error=incompatible-function-pointer-types -Wno-error=incompatible-pointer-types -Wno-error=return-mismatch \
     -Wno-error=return-type";
@@ -109,7 +109,7 @@ impl Session<'_> {
     }
 
     /// The command for one side of a CUDA file, all but the input and what to make of it.
-    pub(super) fn cuda_compiler(&self, side: Side) -> Result<Command> {
+    pub(super) fn cuda_compiler(&self, side: Side, source: &Path) -> Result<Command> {
         let plain = self.cuda_without_prelude(side)?;
         let prelude = self.toolkit()?.include().join("kcc/prelude.h");
         let only_preprocesses = matches!(self.request.goal, Goal::Preprocess | Goal::Dependencies);
@@ -119,6 +119,9 @@ impl Session<'_> {
             None => command.arg("-include").arg(prelude),
         };
         command.args(plain.get_args());
+        if !only_preprocesses {
+            command.args(self.mended_launches(source)?);
+        }
         Ok(command)
     }
 

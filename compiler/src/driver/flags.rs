@@ -157,6 +157,7 @@ impl Parser {
             "-ptx" | "--ptx" | "-cubin" | "--cubin" | "-fatbin" | "--fatbin" | "-optix-ir" | "--optix-ir" => {
                 return Err(format!("{name} is not supported: kcc makes no code for GPUs"));
             }
+            "-cuda" | "--cuda" => return Err(format!("{name} is not supported: kcc does not translate CUDA to C++")),
             "-m32" => return Err("-m32 is not supported: kcc makes 64-bit code".into()),
             _ => return Ok(IGNORED_SWITCHES.split(' ').any(|ignored| ignored == name)),
         }

@@ -98,7 +98,7 @@ impl Session<'_> {
         for input in inputs {
             let compilers = match input.kind {
                 Kind::Source(Language::Cuda) => {
-                    vec![self.cuda_compiler(Side::Device)?, self.cuda_compiler(Side::Host)?]
+                    vec![self.cuda_compiler(Side::Device, &input.path)?, self.cuda_compiler(Side::Host, &input.path)?]
                 }
                 Kind::Source(language) => vec![self.host_compiler(language)?],
                 _ => return Err(input.refuse("cannot be preprocessed")),

@@ -5,6 +5,7 @@
 
 mod binding;
 pub(crate) mod cargo;
+mod chevrons;
 mod clang;
 mod depend;
 mod files;

@@ -65,7 +65,7 @@ impl Session<'_> {
         messages: Stdio,
         prerequisites: &mut Vec<PathBuf>,
     ) -> Result<front::Source> {
-        let mut clang = self.cuda_compiler(Side::Device)?;
+        let mut clang = self.cuda_compiler(Side::Device, source)?;
         clang.stderr(messages);
         let ir = self.translate(clang, source, &["-S", "-emit-llvm"], prerequisites)?;
         Ok(front::Source { name: ir_name(source), bytes: files::load(&ir)? })
@@ -85,7 +85,8 @@ impl Session<'_> {
         let log = self.scratch("messages")?;
         let messages = File::create(&log).map_err(files::cannot("write", &log))?;
         let (host, device) = std::thread::scope(|scope| {
-            let host = scope.spawn(|| self.translate(self.cuda_compiler(Side::Host)?, source, &["-c"], &mut of_host));
+            let host =
+                scope.spawn(|| self.translate(self.cuda_compiler(Side::Host, source)?, source, &["-c"], &mut of_host));
             let device = self.device_side(source, messages.into(), &mut unit.prerequisites).and_then(|ir| {
                 let compiled = (!self.request.relocatable).then(|| self.compile_for_host(&ir)).transpose()?;
                 Ok((ir, compiled))
@@ -129,7 +130,8 @@ impl Session<'_> {
     }
 
     fn bound_host_side(&self, source: &Path, bindings: &Bindings) -> Result<PathBuf> {
-        let assembly = self.translate(self.cuda_compiler(Side::Host)?, source, &["-S", "-w"], &mut Vec::new())?;
+        let assembly =
+            self.translate(self.cuda_compiler(Side::Host, source)?, source, &["-S", "-w"], &mut Vec::new())?;
         let assembly = files::load(&assembly)?;
         let assembly = self.scratch_file("host.s", bindings.edit_host(&String::from_utf8_lossy(&assembly)))?;
         let object = self.scratch("host.o")?;

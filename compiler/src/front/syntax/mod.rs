@@ -327,10 +327,10 @@ impl Module {
         }
     }
 
-    /// Marks the kernels and launch bounds that `!nvvm.annotations` lists, as before LLVM 20.
+    /// Marks the textures that `!nvvm.annotations` lists, and before LLVM 20 the kernels and launch bounds.
     pub fn apply_annotations(&mut self) {
         let value = |node: Option<NodeId>| if let Node::Value(value) = self.nodes[node?] { Some(value) } else { None };
-        let mut facts = Vec::new();
+        let (mut facts, mut textures) = (Vec::new(), Vec::new());
         for &node in &self.annotations {
             let Node::Tuple(operands) = &self.nodes[node] else { continue };
             let Some(symbol) = operands.first().and_then(|&first| self.symbol_under_casts(value(first)?)) else {
@@ -339,6 +339,10 @@ impl Module {
             for pair in operands[1..].chunks_exact(2) {
                 let number = value(pair[1]).and_then(|value| self.number(Operand::Const(value)));
                 let axis = match self.string(pair[0]) {
+                    Some("texture") => {
+                        textures.push(symbol);
+                        continue;
+                    }
                     Some("kernel") if number == Some(1) => None,
                     Some("maxntidx" | "reqntidx") => Some(0),
                     Some("maxntidy" | "reqntidy") => Some(1),
@@ -346,6 +350,12 @@ impl Module {
                     _ => continue,
                 };
                 facts.push((symbol, axis, number));
+            }
+        }
+        // The host binds a texture reference, even a static one.
+        for symbol in textures {
+            if let SymbolKind::Variable(variable) = &mut self.symbols[symbol].kind {
+                variable.externally_initialized = true;
             }
         }
         for (symbol, axis, number) in facts {

@@ -1,0 +1,132 @@
+//! Accepts launches written `kernel << <grid, block >> > (...)`, as editors format them and nvcc reads them.
+//!
+//! Clang is handed a copy of each such file in place of the original. Only spaces move, so places stay the same.
+
+use super::session::Session;
+use crate::Result;
+use rustc_hash::FxHashSet;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+impl Session<'_> {
+    /// The flags that stand the copies in for `source` and for the files that it includes with quotes.
+    pub(super) fn mended_launches(&self, source: &Path) -> Result<Vec<OsString>> {
+        let (mut flags, mut seen, mut work) = (Vec::new(), FxHashSet::default(), vec![source.to_owned()]);
+        while let Some(path) = work.pop() {
+            // What cannot be read is clang's to report. It parts the two paths at the first semicolon.
+            let is_new = path.is_file() && fs::canonicalize(&path).is_ok_and(|real| seen.insert(real));
+            let is_usable = is_new && !path.as_os_str().as_bytes().contains(&b';');
+            let Some(text) = is_usable.then(|| fs::read(&path).ok()).flatten() else { continue };
+            let tokens = tokens(&text);
+            for name in quoted_includes(&text, &tokens) {
+                let folders = path.parent().into_iter().chain(self.request.include_folders.iter().map(AsRef::as_ref));
+                work.extend(folders.map(|folder| folder.join(name)).find(|path| path.is_file()));
+            }
+            let mended = mend(&text, &tokens);
+            if mended != text {
+                let pair = [path, self.scratch_file("mended.cu", mended)?].map(OsString::from).join(OsStr::new(";"));
+                flags.extend(["-Xclang".into(), "-remap-file".into(), "-Xclang".into(), pair]);
+            }
+        }
+        Ok(flags)
+    }
+}
+
+/// Words, numbers, literals and single signs, without comments and white space.
+fn tokens(text: &[u8]) -> Vec<Range<usize>> {
+    let past = |from: usize, end: &[u8]| {
+        text[from..].windows(end.len()).position(|it| it == end).map_or(text.len(), |at| from + at + end.len())
+    };
+    let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    let (mut tokens, mut at) = (Vec::new(), 0);
+    while at < text.len() {
+        let (start, first) = (at, text[at]);
+        at += 1;
+        match (first, text.get(at)) {
+            (b'/', Some(b'/')) => at = past(at, b"\n"),
+            (b'/', Some(b'*')) => at = past(at + 1, b"*/"),
+            (b'"', _) if text[..start].ends_with(b"R") => {
+                let delimiter: Vec<_> = text[at..].iter().copied().take(16).take_while(|&byte| byte != b'(').collect();
+                at = past(at, &[b")", &delimiter[..], b"\""].concat());
+            }
+            (b'"' | b'\'', _) => {
+                while at < text.len() && text[at] != first && text[at] != b'\n' {
+                    at += if text[at] == b'\\' { 2 } else { 1 };
+                }
+                at = text.len().min(at + 1);
+            }
+            _ if is_word(first) => {
+                let goes_on = |&&byte: &&u8| is_word(byte) || (byte == b'\'' && first.is_ascii_digit());
+                at += text[at..].iter().take_while(goes_on).count();
+            }
+            _ => {}
+        }
+        let is_comment = first == b'/' && at > start + 1;
+        if !is_comment && !first.is_ascii_whitespace() {
+            tokens.push(start..at);
+        }
+    }
+    tokens
+}
+
+fn quoted_includes<'a>(text: &'a [u8], tokens: &'a [Range<usize>]) -> impl Iterator<Item = &'a OsStr> {
+    tokens.windows(3).filter_map(|three| match [0, 1, 2].map(|index| &text[three[index].clone()]) {
+        [b"#", b"include", [b'"', name @ .., b'"']] => Some(OsStr::from_bytes(name)),
+        _ => None,
+    })
+}
+
+fn mend(text: &[u8], tokens: &[Range<usize>]) -> Vec<u8> {
+    let word = |index: usize| tokens.get(index).map_or(&[][..], |token| &text[token.clone()]);
+    let is_triple = |index: usize, sign: &[u8]| (index..index + 3).all(|index| word(index) == sign);
+    let mut mended = text.to_vec();
+    let mut gather = |index: usize| {
+        let span = &mut mended[tokens[index].start..tokens[index + 2].end];
+        let sign = span[0];
+        span.sort_by_key(|&byte| byte != sign);
+    };
+    // How many parentheses are open, within a launch's configuration.
+    let mut depth: Option<u32> = None;
+    for index in 1..tokens.len() {
+        match (word(index), depth) {
+            (b"<", _) if is_triple(index, b"<") && word(index - 1) != b"operator" => {
+                gather(index);
+                depth = Some(0);
+            }
+            (b"(", Some(open)) => depth = Some(open + 1),
+            (b")", Some(open)) => depth = open.checked_sub(1),
+            (b">", Some(0)) if is_triple(index, b">") && word(index + 3) != b">" => {
+                gather(index);
+                depth = None;
+            }
+            (b";", _) => depth = None,
+            _ => {}
+        }
+    }
+    mended
+}
+
+#[cfg(test)]
+mod tests {
+    fn mend(text: &str) -> String {
+        String::from_utf8(super::mend(text.as_bytes(), &super::tokens(text.as_bytes()))).unwrap()
+    }
+
+    #[test]
+    fn the_signs_of_a_launch_are_gathered() {
+        assert_eq!(mend("k<T> << <1'0, n >> 1 >> > (x);"), "k<T> <<< 1'0, n >> 1 >>>  (x);");
+        assert_eq!(mend("k<<<f(a<b<c<d> > >()), 1> > >();"), "k<<<f(a<b<c<d> > >()), 1>>>  ();");
+    }
+
+    #[test]
+    fn all_else_stays() {
+        let texts =
+            ["a<b<c<d> > > x;", "operator<< <T>(a)", "f(\"\\\"<< <\") // << <", "R\"x(\"\n<< <)x\" /* << < */", "'\\"];
+        for text in texts {
+            assert_eq!(mend(text), text);
+        }
+    }
+}
