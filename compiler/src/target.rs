@@ -39,7 +39,7 @@ impl Features {
     const V2: Features = Self::UP_TO_SSSE3.union(Self::SSE41).union(Self::SSE42).union(Self::POPCNT);
     const BITS: Features = Self::BMI1.union(Self::BMI2).union(Self::LZCNT);
     const V3: Features = Self::V2.union(Self::AVX).union(Self::AVX2).union(Self::FMA).union(Self::BITS);
-    const AVX512: Features = Self::AVX512F.union(Self::AVX512VL).union(Self::AVX512DQ).union(Self::AVX512BW);
+    pub const AVX512: Features = Self::AVX512F.union(Self::AVX512VL).union(Self::AVX512DQ).union(Self::AVX512BW);
     const V4: Features = Self::V3.union(Self::AVX512);
 
     #[cfg(target_arch = "x86_64")]

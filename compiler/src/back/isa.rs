@@ -1,7 +1,7 @@
 //! Cranelift's settings for a target.
 
 use crate::options::Simd;
-use crate::target::{Arch, Features, Target};
+use crate::target::{Features, Target};
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 
@@ -53,11 +53,7 @@ pub(super) fn for_target(target: &Target, verify: bool) -> OwnedTargetIsa {
         shared.set(name, value).expect(KNOWN);
     }
     let mut builder = isa::lookup_by_name(target.triple()).expect(KNOWN);
-    let usable = match target.arch {
-        Arch::X86_64 => target.features - Features::AVX512BW,
-        Arch::Aarch64 => target.features,
-    };
-    for (name, _) in usable.iter_names() {
+    for (name, _) in (target.features - Features::AVX512).iter_names() {
         builder.enable(&format!("has_{}", name.to_lowercase())).expect(KNOWN);
     }
     builder.finish(settings::Flags::new(shared)).expect(KNOWN)

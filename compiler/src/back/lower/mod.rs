@@ -80,6 +80,8 @@ pub struct Lowering<'a> {
     slots: FxHashMap<Value, clif::StackSlot>,
     /// Constants that take a load or two moves, by the basic block that makes them.
     constants: FxHashMap<(Block, clif::Type, u128), clif::Value>,
+    /// How many of those each basic block was asked to make for a loop after it.
+    hoisted: SecondaryMap<Block, u32>,
     callees: FxHashMap<FuncId, clif::FuncRef>,
 }
 
@@ -113,6 +115,7 @@ pub fn lower(
         scalars: SecondaryMap::new(),
         slots: FxHashMap::default(),
         constants: FxHashMap::default(),
+        hoisted: SecondaryMap::new(),
         callees: FxHashMap::default(),
     };
     let order = cx.cfg.order.clone();
@@ -306,10 +309,15 @@ impl<'a> Lowering<'a> {
         if ty.is_float() { self.constant(ty, bits.into()) } else { self.ins().iconst(ty, bits as i64) }
     }
 
-    /// A float or 128-bit constant, made before the innermost loop.
+    /// A float or 128-bit constant, made before the innermost loop as long as a register might be left for it.
     pub fn constant(&mut self, ty: clif::Type, bits: u128) -> clif::Value {
-        let hoisted = self.loops.innermost(self.block).filter(|_| bits != 0 && !self.func[self.block].cold);
-        let home = hoisted.and_then(|id| self.dominators.parent(self.loops.all[id].header)).unwrap_or(self.block);
+        const MOST_HOISTED: u32 = 16;
+        let around = self.loops.innermost(self.block).filter(|_| bits != 0 && !self.func[self.block].cold);
+        let mut home = around.and_then(|id| self.dominators.parent(self.loops.all[id].header)).unwrap_or(self.block);
+        if home != self.block && !self.constants.contains_key(&(home, ty, bits)) {
+            self.hoisted[home] += 1;
+            home = if self.hoisted[home] <= MOST_HOISTED { home } else { self.block };
+        }
         *self.constants.entry((home, ty, bits)).or_insert_with(|| {
             let mut cursor = match home == self.block {
                 true => self.clif.cursor(),

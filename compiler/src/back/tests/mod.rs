@@ -98,8 +98,8 @@ mod on_x86 {
     }
 
     #[test]
-    fn avx() {
-        check("sandybridge");
+    fn avx2_at_128_bits() {
+        super::check(super::Options { simd: Some(crate::options::Simd::Bits128), ..super::x86("x86-64-v3") });
     }
 
     #[test]

@@ -15,7 +15,8 @@ pub struct Opcode {
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Prefix {
-    NoPrefix,
+    /// No prefix.
+    NP,
     P66,
     PF3,
     PF2,
@@ -91,7 +92,7 @@ pub struct Float(&'static str, u8);
 impl Float {
     pub fn of(self, ty: Type) -> Opcode {
         let (prefix, width, memory) = match (ty.is_vector(), ty.bits()) {
-            (true, 32) => (NoPrefix, W0, Lanes),
+            (true, 32) => (NP, W0, Lanes),
             (true, _) => (P66, WE, Lanes),
             (false, 32) => (PF3, W0, Bytes(4)),
             (false, _) => (PF2, WE, Bytes(8)),
@@ -157,30 +158,30 @@ opcodes! {
     VBLENDV:      P66 M0F3A 0x4a W0 Whole,      P66 M0F3A 0x4b W0 Whole;
     VBLENDM:      P66 M0F38 0x65 W0 Lanes,      P66 M0F38 0x65 W1 Lanes;
     VPBLENDD:     P66 M0F3A 0x02 W0 Whole;
-    VMOVMSKPS:    NoPrefix M0F 0x50 W0 Never;
+    VMOVMSKPS:    NP M0F 0x50 W0 Never;
 
-    VCVTDQ2PS:    NoPrefix M0F 0x5b W0 Lanes;
+    VCVTDQ2PS:    NP M0F 0x5b W0 Lanes;
     VCVTUDQ2PS:   PF2 M0F 0x7a W0 Lanes;
     VCVTDQ2PD:    PF3 M0F 0xe6 W0 Half;
     VCVTUDQ2PD:   PF3 M0F 0x7a W0 Half;
-    VCVTQQ2PS:    NoPrefix M0F 0x5b W1 Whole;
+    VCVTQQ2PS:    NP M0F 0x5b W1 Whole;
     VCVTUQQ2PS:   PF2 M0F 0x7a W1 Whole;
     VCVTQQ2PD:    PF3 M0F 0xe6 W1 Lanes;
     VCVTUQQ2PD:   PF3 M0F 0x7a W1 Lanes;
     VCVTTPS2DQ:   PF3 M0F 0x5b W0 Lanes;
-    VCVTTPS2UDQ:  NoPrefix M0F 0x78 W0 Lanes;
+    VCVTTPS2UDQ:  NP M0F 0x78 W0 Lanes;
     VCVTTPS2QQ:   P66 M0F 0x7a W0 Half;
     VCVTTPS2UQQ:  P66 M0F 0x78 W0 Half;
     VCVTTPD2DQ:   P66 M0F 0xe6 WE Whole;
-    VCVTTPD2UDQ:  NoPrefix M0F 0x78 W1 Whole;
+    VCVTTPD2UDQ:  NP M0F 0x78 W1 Whole;
     VCVTTPD2QQ:   P66 M0F 0x7a W1 Lanes;
     VCVTTPD2UQQ:  P66 M0F 0x78 W1 Lanes;
-    VCVTPS2PD:    NoPrefix M0F 0x5a W0 Half;
+    VCVTPS2PD:    NP M0F 0x5a W0 Half;
     VCVTPD2PS:    P66 M0F 0x5a WE Whole;
     VPMOVSXDQ:    P66 M0F38 0x25 W0 Half;
     VPMOVZXDQ:    P66 M0F38 0x35 W0 Half;
 
-    // These two by the size of the float, and the next eight by that of the integer.
+    // On scalars. The forms of the last eight go by the size of the integer.
     VCVTSS2SD:    PF3 M0F 0x5a W0 Bytes(4);
     VCVTSD2SS:    PF2 M0F 0x5a WE Bytes(8);
     VCVTSI2SS:    PF3 M0F 0x2a W0 Never,        PF3 M0F 0x2a W1 Never;
@@ -206,12 +207,12 @@ opcodes! {
     VEXTRACT256:  P66 M0F3A 0x1b W1 Bytes(32);
     VPSHUFB:      P66 M0F38 0x00 W0 Whole;
     VPSHUFD:      P66 M0F 0x70 W0 Lanes;
-    VSHUFPS:      NoPrefix M0F 0xc6 W0 Lanes;
+    VSHUFPS:      NP M0F 0xc6 W0 Lanes;
     VPERMQ:       P66 M0F3A 0x00 W1 Lanes;
     VPERMD:       P66 M0F38 0x36 W0 Whole;
     VPERMI2D:     P66 M0F38 0x76 W0 Whole;
 
-    VMOVAPS:      NoPrefix M0F 0x28 W0 Never;
+    VMOVAPS:      NP M0F 0x28 W0 Never;
     VPMOVZXBD:    P66 M0F38 0x31 W0 Quarter;
     VPMOVZXWD:    P66 M0F38 0x33 W0 Half;
     VPMOVDB:      PF3 M0F38 0x31 W0 Quarter;
@@ -222,21 +223,21 @@ opcodes! {
     VPGATHERQ:    P66 M0F38 0x91 W0 Bytes(4),   P66 M0F38 0x91 W1 Bytes(8);
     VPSCATTERD:   P66 M0F38 0xa0 W0 Bytes(4),   P66 M0F38 0xa0 W1 Bytes(8);
     VPSCATTERQ:   P66 M0F38 0xa1 W0 Bytes(4),   P66 M0F38 0xa1 W1 Bytes(8);
-    PREFETCH:     NoPrefix M0F 0x18 W0 Bytes(1);
-    VZEROUPPER:   NoPrefix M0F 0x77 W0 Never;
+    PREFETCH:     NP M0F 0x18 W0 Bytes(1);
+    VZEROUPPER:   NP M0F 0x77 W0 Never;
 
-    KANDW:        NoPrefix M0F 0x41 W0 MaskOnly;
-    KANDNW:       NoPrefix M0F 0x42 W0 MaskOnly;
-    KNOTW:        NoPrefix M0F 0x44 W0 MaskOnly;
-    KORW:         NoPrefix M0F 0x45 W0 MaskOnly;
-    KXNORW:       NoPrefix M0F 0x46 W0 MaskOnly;
-    KXORW:        NoPrefix M0F 0x47 W0 MaskOnly;
+    KANDW:        NP M0F 0x41 W0 MaskOnly;
+    KANDNW:       NP M0F 0x42 W0 MaskOnly;
+    KNOTW:        NP M0F 0x44 W0 MaskOnly;
+    KORW:         NP M0F 0x45 W0 MaskOnly;
+    KXNORW:       NP M0F 0x46 W0 MaskOnly;
+    KXORW:        NP M0F 0x47 W0 MaskOnly;
     KUNPCKBW:     P66 M0F 0x4b W0 MaskOnly;
-    KUNPCKWD:     NoPrefix M0F 0x4b W0 MaskOnly;
+    KUNPCKWD:     NP M0F 0x4b W0 MaskOnly;
     KSHIFTRW:     P66 M0F3A 0x30 W1 MaskOnly;
     KMOVD:        P66 M0F 0x90 W1 MaskOnly;
     KMOVD_STORE:  P66 M0F 0x91 W1 MaskOnly;
-    KMOVW_IN:     NoPrefix M0F 0x92 W0 MaskOnly;
+    KMOVW_IN:     NP M0F 0x92 W0 MaskOnly;
     KMOVD_OUT:    PF2 M0F 0x93 W0 MaskOnly;
 }
 

@@ -35,7 +35,7 @@ pub fn splice(old: &Code, compiled: &cranelift_codegen::Context, carriers: &Carr
     let mut slots = compiled.func.sized_stack_slots.iter();
     let aligned =
         slots.all(|(slot, data)| offset_of(slot).abs_diff(offset_of(carriers.spills)) % (1 << data.align_shift) == 0);
-    require(aligned && padding % 16 == 0, "the stack slots cannot be aligned")?;
+    require(aligned && padding.is_multiple_of(16), "the stack slots cannot be aligned")?;
     require(old.bytes.starts_with(&PROLOGUE), "the prologue is unknown")?;
 
     let mut splicer = Splicer {
