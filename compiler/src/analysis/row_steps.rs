@@ -22,7 +22,9 @@ impl RowSteps {
         for &value in cfg.order.iter().flat_map(|&block| &func[block].insts) {
             this.steps[value] = this.transfer(func, ranges, value);
             let subtracts = |&arg: &Value| this.subtracts(arg) || func.as_signed(arg).is_some_and(|n| n < 0);
-            if func[value].op == Op::Binary(Binary::Sub) || func[value].args.iter().any(subtracts) {
+            if matches!(func[value].op, Op::Binary(Binary::Sub) | Op::Unary(Unary::Not))
+                || func[value].args.iter().any(subtracts)
+            {
                 this.subtracts.insert(value);
             }
         }
@@ -35,6 +37,7 @@ impl RowSteps {
         match op {
             Op::Special(Special::ThreadIdx(Axis::X) | Special::ThreadRank) => Some(1),
             _ if op.is_pure() && args.iter().all(|&arg| self.of(arg) == Some(0)) => Some(0),
+            Op::Unary(Unary::Not) => step(0)?.checked_neg(),
             Op::Binary(Binary::Add) => step(0)?.checked_add(step(1)?),
             Op::Binary(Binary::Sub) => step(0)?.checked_sub(step(1)?),
             Op::Binary(Binary::Mul) => step(0)?.checked_mul(func.as_signed(args[1])?.try_into().ok()?),

@@ -159,6 +159,7 @@ impl Shapes {
             Op::Special(special) => self.special(special),
             Op::PtrAdd => self.binary(func, Binary::Add, ty, args[0], args[1]),
             Op::Binary(op) if ty.is_int() => self.binary(func, op, ty, args[0], args[1]),
+            Op::Unary(Unary::Not) if ty.is_int() => affine(ty, self.of(args[0]).stride().map(i64::wrapping_neg), 0),
             Op::Compare(op) => uniform_if(all_uniform || self.compares_alike(func, op, args[0], args[1])),
             Op::Select if self.is_uniform(args[0]) => self.of(args[1]).meet(self.of(args[2])),
             Op::Convert(Convert::Truncate) => affine(ty, self.of(args[0]).stride(), self.of(args[0]).align()),

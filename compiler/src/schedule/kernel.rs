@@ -1,7 +1,7 @@
 //! Chooses the forms of one kernel: resolved if it can be, and general if it must be or as a fallback.
 
 use super::frame::{self, FrameLayout};
-use super::{Context, Settings, endings, general, lock_step, polling, resolved};
+use super::{Context, Settings, endings, general, lock_step, polling, resolved, transpose};
 use crate::analysis::{Control, Provenance};
 use crate::error::{Error, Result};
 use crate::ir::*;
@@ -49,6 +49,15 @@ pub fn schedule(
         Err(format!("the loop at {} may wait for another thread", module.locations.describe(loc)))
     } else if has_warps && settings.register_lanes == 1 {
         Err("warps need vector code, which is off".into())
+    } else if !has_warps
+        && settings.register_lanes > 1
+        && let Some(exchanged) = transpose::if_better(module, &func, &control)
+    {
+        resolved::schedule(&mut cx, exchanged, false, &mut layout).map(|mut form| {
+            cx.remarks.push(format!("{name}: gangs run along threadIdx.y"));
+            transpose::exchange(&mut form);
+            form
+        })
     } else {
         resolved::schedule(&mut cx, func.clone(), has_warps, &mut layout)
     };

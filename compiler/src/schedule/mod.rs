@@ -21,6 +21,7 @@ mod polling;
 mod private;
 mod regions;
 mod resolved;
+mod transpose;
 mod twins;
 
 use crate::analysis::Control;

@@ -25,6 +25,16 @@ pub enum Pattern {
     Scattered,
 }
 
+impl Pattern {
+    /// The stride that most gangs will find.
+    pub fn stride(self) -> Option<i64> {
+        match self {
+            Pattern::Strided(stride) | Pattern::UnlessWrapped(stride) | Pattern::Likely(stride) => Some(stride),
+            Pattern::Scattered => None,
+        }
+    }
+}
+
 /// An address as a sum of multiples of values.
 pub struct Terms(Vec<(Value, i64)>);
 
@@ -89,7 +99,12 @@ impl Guesses {
         let mut guesses = Guesses(SecondaryMap::with_capacity(func.values.len()));
         for &block in &cfg.order {
             for (index, &param) in func[block].params.iter().enumerate() {
-                guesses.0[param] = guesses.steepest(shapes, cfg.arguments(func, block, index));
+                let args = || cfg.arguments(func, block, index);
+                // A loop's counter is likely to stay as it started, and a lone argument is no choice.
+                let is_choice =
+                    cfg.predecessors(block).filter(|&from| cfg.position(from) < cfg.position(block)).count() > 1;
+                let start = args().next().and_then(|arg| guesses.of(shapes, arg));
+                guesses.0[param] = if is_choice { guesses.steepest(shapes, args()) } else { start };
             }
             for &inst in func[block].insts.iter().filter(|&&inst| func.ty(inst).is_int()) {
                 guesses.0[inst] = guesses.transfer(func, shapes, inst);

@@ -35,7 +35,7 @@ impl Body {
             lanes: among.lanes(),
             is_warp: among == Among::Warp,
             guesses: Guesses::new(&func, &control.cfg, &shapes),
-            prefetching: prefetch::choose(&func, &control),
+            prefetching: prefetch::choose(&func, &control, &shapes),
             lookahead: prefetch::distance(is_flat),
             func,
             structure,

@@ -1,8 +1,8 @@
 //! Guesses whether a region is faster as vector or as scalar code. A wrong guess never changes a result.
 
 use super::Body;
-use super::address::Pattern;
-use crate::analysis::Shape;
+use super::address::Guesses;
+use crate::analysis::{Control, Shape, Shapes};
 use crate::ir::*;
 
 /// What a region's vector code is made of.
@@ -23,6 +23,23 @@ const TURNS: f64 = 16.0;
 /// How much longer a divergent loop runs for a gang than for its average thread.
 const IMBALANCE: f64 = 1.5;
 
+/// How many gathers and scatters `func` would run.
+pub fn scattered_weight(func: &Function, control: &Control, shapes: &Shapes) -> f64 {
+    let guesses = Guesses::new(func, &control.cfg, shapes);
+    let is_scattered = |&&inst: &&Value| match func[inst].op {
+        Op::Load(access) | Op::Store(access) => {
+            let pattern = guesses.pattern(func, shapes, func[inst].args[0], access);
+            !pattern.stride().is_some_and(|stride| stride == 0 || stride == access.bytes.into())
+        }
+        _ => false,
+    };
+    let weight = |&block: &Block| {
+        func[block].insts.iter().filter(is_scattered).count() as f64
+            * TURNS.powi(control.loops.around(block).take(8).count() as i32)
+    };
+    control.cfg.order.iter().map(weight).sum()
+}
+
 pub fn estimate(body: &Body, register_lanes: u8) -> Estimate {
     let Body { func, shapes, control, .. } = body;
     let lanes = f64::from(body.lanes);
@@ -40,24 +57,23 @@ pub fn estimate(body: &Body, register_lanes: u8) -> Estimate {
         for &inst in &func[block].insts {
             let Inst { op, ty, ref args, .. } = func[inst];
             let (of_gang, of_thread) = match op {
-                Op::Load(access) | Op::Store(access) => match body.guesses.pattern(func, shapes, args[0], access) {
-                    Pattern::Strided(stride) | Pattern::UnlessWrapped(stride) | Pattern::Likely(stride)
-                        if stride == 0 =>
-                    {
-                        total.uniform += 1;
-                        (1.0, 1.0)
+                Op::Load(access) | Op::Store(access) => {
+                    match body.guesses.pattern(func, shapes, args[0], access).stride() {
+                        Some(0) => {
+                            total.uniform += 1;
+                            (1.0, 1.0)
+                        }
+                        Some(stride) if stride == access.bytes.into() || (stride, access.bytes) == (-4, 4) => {
+                            total.contiguous += 1;
+                            (registers, 1.0)
+                        }
+                        stride => {
+                            total.scattered += 1;
+                            (lanes * if stride.is_none() { 3.5 } else { 2.0 }, 1.0)
+                        }
                     }
-                    Pattern::Strided(stride) | Pattern::UnlessWrapped(stride) | Pattern::Likely(stride)
-                        if stride == access.bytes.into() =>
-                    {
-                        total.contiguous += 1;
-                        (registers, 1.0)
-                    }
-                    pattern => {
-                        total.scattered += 1;
-                        (lanes * if pattern == Pattern::Scattered { 3.5 } else { 2.0 }, 1.0)
-                    }
-                },
+                }
+                Op::Warp(_) | Op::BarrierCount => (2.0 * registers, 2.0),
                 Op::Atomic(..) if shapes.is_uniform(args[0]) => (2.0 * lanes, 8.0),
                 // Address arithmetic mostly ends up in address modes.
                 Op::PtrAdd | Op::Special(_) | Op::Param { .. } | Op::GlobalAddr(_) => (0.0, 0.0),

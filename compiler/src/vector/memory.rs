@@ -82,29 +82,67 @@ impl Widener<'_, '_> {
     }
 
     fn transfer_strided(&mut self, transfer: Transfer, first: Value, stride: i64, access: Access, mask: Mask) -> Value {
-        match (transfer, mask) {
-            (Transfer::Load(ty), _) if stride == 0 => {
+        match transfer {
+            Transfer::Load(ty) if stride == 0 => {
                 let value = self.b.push(Op::Load(access), ty.lane(), &[first]);
                 self.splat(value)
             }
-            (Transfer::Store(value), _) if stride == 0 => {
+            Transfer::Store(value) if stride == 0 => {
                 let value = self.last_active(value, mask);
                 self.b.push(Op::Store(access), Type::VOID, &[first, value])
+            }
+            _ if (stride, access.bytes) == (-4, 4) => {
+                let lowest = self.b.offset(first, (stride * i64::from(self.lanes - 1)) as u64);
+                let mask = mask.map(|mask| {
+                    let lanes = self.b.bool_to_int(mask);
+                    let reversed = self.reverse(lanes);
+                    self.b.compare_imm(Compare::Ne, reversed, 0)
+                });
+                match transfer {
+                    Transfer::Load(ty) => {
+                        let loaded = self.load_consecutive(ty, lowest, access, mask);
+                        self.reverse(loaded)
+                    }
+                    Transfer::Store(value) => {
+                        let value = self.vector(value);
+                        let value = self.reverse(value);
+                        self.store_consecutive(value, lowest, access, mask)
+                    }
+                }
             }
             _ if stride != access.bytes.into() => {
                 let at = self.strided(first, stride);
                 self.transfer_scattered(transfer, at, access, mask)
             }
-            (Transfer::Load(ty), Some(mask)) => self.b.push(Op::MaskedLoad(access), ty, &[first, mask]),
-            (Transfer::Load(ty), None) => self.b.push(Op::Load(access), ty, &[first]),
-            (Transfer::Store(value), _) => {
+            Transfer::Load(ty) => self.load_consecutive(ty, first, access, mask),
+            Transfer::Store(value) => {
                 let value = self.vector(value);
-                match mask {
-                    Some(mask) => self.b.push(Op::MaskedStore(access), Type::VOID, &[first, value, mask]),
-                    None => self.b.push(Op::Store(access), Type::VOID, &[first, value]),
-                }
+                self.store_consecutive(value, first, access, mask)
             }
         }
+    }
+
+    fn load_consecutive(&mut self, ty: Type, first: Value, access: Access, mask: Mask) -> Value {
+        match mask {
+            Some(mask) => self.b.push(Op::MaskedLoad(access), ty, &[first, mask]),
+            None => self.b.push(Op::Load(access), ty, &[first]),
+        }
+    }
+
+    fn store_consecutive(&mut self, vector: Value, first: Value, access: Access, mask: Mask) -> Value {
+        match mask {
+            Some(mask) => self.b.push(Op::MaskedStore(access), Type::VOID, &[first, vector, mask]),
+            None => self.b.push(Op::Store(access), Type::VOID, &[first, vector]),
+        }
+    }
+
+    /// A vector of 32-bit lanes, last first.
+    fn reverse(&mut self, vector: Value) -> Value {
+        let (ty, int) = (self.b.ty(vector), Type::I32.with_lanes(self.lanes));
+        let cast = |b: &mut Builder, to, value| if ty == int { value } else { b.convert(Convert::Bitcast, to, value) };
+        let (bits, lanes) = (cast(self.b, int, vector), self.b.func.vector_constant(int, (0..self.lanes.into()).rev()));
+        let reversed = self.b.push(Op::Permute, int, &[bits, lanes]);
+        cast(self.b, ty, reversed)
     }
 
     fn transfer_scattered(&mut self, transfer: Transfer, at: Scattered, access: Access, mask: Mask) -> Value {

@@ -28,6 +28,7 @@ use std::mem::offset_of;
 
 pub use across_rows::reads_axis;
 pub use address::is_dense;
+pub use cost::scattered_weight;
 pub use plan::ThreadLoop;
 pub use structure::structure;
 pub use thread_loop::count_up;
@@ -96,7 +97,7 @@ impl Thread<'_> {
 }
 
 /// Whether `inst` runs code that may ask which thread called it.
-fn calls_out(module: &Module, func: &Function, inst: Value) -> bool {
+pub fn calls_out(module: &Module, func: &Function, inst: Value) -> bool {
     matches!(func[inst].op, Op::Call(_) | Op::CallIndirect) && module.has_effect(func, inst)
 }
 

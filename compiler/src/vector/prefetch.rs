@@ -3,7 +3,7 @@
 //! A worker runs neighbouring blocks in order, and they access neighbouring memory. Hardware prefetchers see that badly:
 //! a tile is dozens of short streams, and some do not learn from masked accesses at all.
 
-use crate::analysis::{Control, split_offset};
+use crate::analysis::{Control, Shapes, split_offset};
 use crate::ir::*;
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
@@ -15,11 +15,16 @@ pub fn distance(is_flat: bool) -> u64 {
     if is_flat { 512 } else { 32 }
 }
 
-/// Leaves out repeated addresses, and loops that only read: those usually compute on what is in the cache.
-pub fn choose(func: &Function, control: &Control) -> EntitySet<Value> {
+/// Leaves out repeated addresses, and uniform loops that only read: those usually compute on what is in the cache.
+pub fn choose(func: &Function, control: &Control, shapes: &Shapes) -> EntitySet<Value> {
     let writes =
         |block: &Block| func[*block].insts.iter().any(|&inst| matches!(func[inst].op, Op::Store(_) | Op::Atomic(..)));
-    let streams: Vec<_> = control.loops.all.values().map(|data| data.blocks.iter().any(writes)).collect();
+    let streams: Vec<_> = control
+        .loops
+        .all
+        .values()
+        .map(|data| shapes.diverges(data.latches[0]) || data.blocks.iter().any(writes))
+        .collect();
     let blocks = control
         .cfg
         .order
