@@ -174,7 +174,8 @@ impl Generator<'_> {
     }
 
     fn repetition(&mut self) {
-        let (ty, counter, turns) = (self.pick(&["int", "u32", "u8", "i64"]), self.name("i"), self.expression("u32", 1));
+        let (ty, counter, turns) =
+            (self.pick(&["int", "u32", "u8", "i64"]), self.name("turn"), self.expression("u32", 1));
         self.loops += 1;
         self.block(format!("for ({ty} {counter} = {turns} % 6; {counter} > 0; hash += {counter}--)"), "");
         self.loops -= 1;

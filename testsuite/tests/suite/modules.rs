@@ -12,6 +12,7 @@ pub fn tests() -> Vec<Trial> {
         crate::test("examples/srad", example),
         crate::test("modules/profiled", || run_with_host(&[own("profiled.ll")], "profiled_host.c")),
         with_inputs("modules/srad", |inputs| run_with_host(&[inputs.join("srad.ll")], "srad_host.c")),
+        with_inputs("modules/srad_is_vector_code", |inputs| is_all_vector_code(&inputs.join("srad.ll"))),
         with_inputs("modules/support_libraries", |inputs| {
             let modules = [own("support_user.ll"), inputs.join("subgroup.ll"), inputs.join("nvvm_wrappers.ll")];
             run_with_host(&modules, "support_host.c")
@@ -70,5 +71,16 @@ fn compiles_alone(module: &Path) -> Result {
     let scratch = tempfile::tempdir()?;
     process::compile(process::kcc().current_dir(&scratch).arg(module).args(["-o", "device.o"]))?;
     ensure!(fs::read(scratch.path().join("device.o"))?.starts_with(b"\x7fELF"), "the output is not an object");
+    Ok(())
+}
+
+fn is_all_vector_code(module: &Path) -> Result {
+    let scratch = tempfile::tempdir()?;
+    for width in process::simd_widths().into_iter().filter(|&width| width != "off") {
+        let flags = ["--simd", width, "-o", "device.o"];
+        let finished = process::compile(process::kcc().current_dir(&scratch).arg(module).args(flags))?;
+        let count = |text| finished.stderr.matches(text).count();
+        ensure!(count(": region ") > 0 && count(": region ") == count(": vector, "), "a scalar region in {finished}");
+    }
     Ok(())
 }

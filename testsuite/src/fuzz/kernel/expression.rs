@@ -12,6 +12,9 @@ pub(super) struct Bounded {
     pub high: i64,
 }
 
+/// Makes an expression, given its type, whether it must be uniform, and the depth left.
+type Make<G> = fn(&mut G, Type, bool, u32) -> Value;
+
 /// Mostly small numbers and those near the type's edges.
 pub fn interesting_bits(chooser: &mut impl Chooser, ty: Type) -> u64 {
     const FLOATS: [f64; 14] =
@@ -46,7 +49,7 @@ impl Generator<'_, '_> {
         self.node(Kind::Expression, |this| {
             let (uniform, inner) = (uniform | this.one_in(10), u32::from(depth > 0));
             let (number, int) = (u32::from(!ty.is_bool()), u32::from(ty.is_int()));
-            let kinds: Weighted<fn(&mut Self, Type, bool, u32) -> Value> = &[
+            let kinds: Weighted<Make<Self>> = &[
                 (1 + 2 * number, |this, ty, _, _| this.constant(ty)),
                 (2 + 6 * number, |this, ty, uniform, _| this.variable(ty, uniform)),
                 (4 * int, |this, ty, uniform, _| {
