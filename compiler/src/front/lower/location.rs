@@ -14,9 +14,11 @@ const MAX_INLINING: usize = 256;
 #[derive(Default)]
 pub(super) struct Cache {
     locs: FxHashMap<(usize, NodeId), Option<Loc>>,
-    /// With whether the user wrote it.
-    files: FxHashMap<(usize, NodeId), Option<(Arc<str>, bool)>>,
+    files: FxHashMap<(usize, NodeId), Option<File>>,
 }
+
+/// A path, and whether the user wrote that file.
+type File = (Arc<str>, bool);
 
 impl Lowering<'_> {
     pub(super) fn input_loc(&mut self, unit: usize, offset: Offset) -> Loc {
@@ -60,7 +62,7 @@ fn position(module: &Module, node: NodeId) -> Option<(NodeId, u32, u32)> {
     }
 }
 
-fn path(module: &Module, file: NodeId) -> Option<(Arc<str>, bool)> {
+fn path(module: &Module, file: NodeId) -> Option<File> {
     let Node::File { name, directory } = module.nodes[file] else { return None };
     let joined = Path::new(module.string(directory).unwrap_or("")).join(module.string(name)?);
     let path: PathBuf = joined.components().filter(|&part| part != Component::CurDir).collect();

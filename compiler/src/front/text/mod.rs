@@ -256,10 +256,14 @@ impl<'s> Parser<'s> {
         Ok(items)
     }
 
+    fn too_deep(&self) -> Fault {
+        self.fault(format!("this is nested deeper than the limit of {}", limits::NESTING))
+    }
+
     /// Every recursion of the parser goes through here.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth > limits::NESTING {
-            return Err(self.fault(format!("this is nested deeper than the limit of {}", limits::NESTING)));
+            return Err(self.too_deep());
         }
         self.depth += 1;
         let result = parse(self);
@@ -269,9 +273,10 @@ impl<'s> Parser<'s> {
 
     /// Skips one token, or from an opening bracket to its partner.
     fn skip_tree(&mut self) -> Parsed<()> {
-        let mut open = 0_usize;
+        let mut open = 0;
         loop {
             match self.token.kind {
+                Kind::Punct('(' | '[' | '{') if open > limits::NESTING => return Err(self.too_deep()),
                 Kind::Punct('(' | '[' | '{') => open += 1,
                 Kind::Punct(')' | ']' | '}') if open > 0 => open -= 1,
                 Kind::End | Kind::Invalid(_) | Kind::Punct(')' | ']' | '}') => {

@@ -38,7 +38,7 @@ impl<'s> Parser<'s> {
         let offset = self.token.offset;
         let mut ty = self.nested(Self::base_type)?;
         self.pointee = None;
-        loop {
+        for _ in 0..=limits::NESTING {
             let (kind, pointee) = if self.at('*') || self.word() == "addrspace" {
                 let space = self.address_space()?;
                 self.expect('*')?;
@@ -51,6 +51,7 @@ impl<'s> Parser<'s> {
             self.pointee = pointee;
             ty = self.module.types.intern(kind, offset)?;
         }
+        Err(self.too_deep())
     }
 
     fn base_type(&mut self) -> Parsed<TypeId> {

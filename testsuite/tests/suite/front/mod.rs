@@ -122,6 +122,8 @@ fn nested(depth: usize) -> Vec<String> {
         format!("{named}@g = addrspace(1) global {value}\n{}", kernel(format!("store {value}, ptr %p"))),
         format!("@g = addrspace(1) global ptr {expression}\n{}", kernel(format!("store ptr {expression}, ptr %p"))),
         format!("@a0 = global i8 0\n{aliases}{}", kernel(format!("load i8, ptr @a{}", depth / 2))),
+        format!("@g = external global {}", wrap("", "i8", "*")),
+        format!("!0 = !DIExpression{}", wrap("(", "", ")")),
         format!("!0 = {}", wrap("!{", "", "}")),
         format!("!0 = {}", wrap("!DILocation(line: 1, inlinedAt: ", "null", ")")),
     ]

@@ -169,6 +169,8 @@ pub fn integers() -> Result {
     Ok(())
 }
 
+type FloatOracle = fn(f64, f64) -> f64;
+
 struct Format {
     name: &'static str,
     bits: u32,
@@ -240,7 +242,7 @@ pub fn floats() -> Result {
         inputs.extend((0..THREADS).map(|_| [(); 3].map(|()| encode(SPECIAL[random.below(SPECIAL.len())]))));
         inputs.extend((0..130).step_by(3).map(|power| [1.3, -1.7, 0.9].map(|x| encode(x * (-2_f64).powi(power)))));
 
-        let arithmetic: [(&str, fn(f64, f64) -> f64); 6] = [
+        let arithmetic: [(&str, FloatOracle); 6] = [
             ("fadd T %a, %b", |a, b| a + b),
             ("fmul T %a, %b", |a, b| a * b),
             ("fneg T %a", |a, _| -a),
