@@ -317,6 +317,8 @@ pub mod access {
     pub const HAS_VALUE: u8 = 32;
     /// [`Site::bypassed`](super::Site) has an entry.
     pub const BYPASSES: u8 = 64;
+    /// No access, but a call of `free`.
+    pub const FREE: u8 = 128;
 }
 
 /// Values of [`Site::space`].

@@ -16,6 +16,7 @@ __global__ void freed_on_device() {
   free(p);
   *p = 1;
   free(p);
+  free(p + 1);
 }
 
 __global__ void half_filled(int* out, int fill) {

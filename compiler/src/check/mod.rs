@@ -26,6 +26,7 @@ pub fn instrument(module: &mut Module) {
         access: module.import("kcc1_check_access", &[frame, address, int, address, address, Type::I64], int, false),
         order: module.import("kcc1_check_order", &[frame, int, int], Type::VOID, false),
         object: module.import("kcc1_check_object", &[frame, address, address], Type::VOID, false),
+        free: module.find_function("kcc1_free"),
     };
     let mut tables = Tables::new(module);
     let kernels = module.kernels.iter().map(|kernel| kernel.function).collect_set();
@@ -42,6 +43,7 @@ struct Imports {
     access: FuncId,
     order: FuncId,
     object: FuncId,
+    free: Option<FuncId>,
 }
 
 struct Instrumenter<'a> {
@@ -110,6 +112,9 @@ impl Instrumenter<'_> {
                 return vec![range(args[1], access::READ, align), range(args[0], access::WRITE, align)];
             }
             Op::MemSet { align } => return vec![range(args[0], access::WRITE, align)],
+            Op::Call(callee) if self.imports.free == Some(callee) => {
+                return vec![Touch { address: args[0], size: b.i64(1), align: 1, access: access::FREE, value: None }];
+            }
             // A compare-and-swap finds out if its first guess was stale.
             Op::Load(how) if self.uses.is_guess(inst) => (access::READ | access::SYNCHRONIZING, how),
             Op::Load(how) => (access::READ, how),
@@ -132,7 +137,7 @@ impl Instrumenter<'_> {
 
     /// Gives whether the access may run, or `None` if it is known to be right.
     fn check(&mut self, b: &mut Builder, inst: Value, touch: Touch) -> Option<Value> {
-        let base = self.provenance.base(touch.address);
+        let base = if touch.access == access::FREE { Base::Unknown } else { self.provenance.base(touch.address) };
         let space = match base {
             Base::Params | Base::Frame => return None,
             Base::Argument | Base::Unknown => space::UNKNOWN,

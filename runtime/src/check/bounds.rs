@@ -40,30 +40,47 @@ impl Cache {
         }
     }
 
-    #[inline]
-    fn entry(&mut self, site: &abi::Site) -> &mut (Range<usize>, u8) {
-        if self.changes != memory::changes() {
-            *self = Cache { changes: memory::changes(), launch: self.launch, ..Cache::new() };
+    /// The entry for a lookup that was made after `changes`.
+    fn entry(&mut self, site: &abi::Site, changes: u64) -> &mut (Range<usize>, u8) {
+        if self.changes != changes {
+            *self = Cache { changes, launch: self.launch, ..Cache::new() };
         }
-        &mut self.entries[std::ptr::from_ref(site).addr() / size_of::<abi::Site>() % 64]
+        &mut self.entries[Cache::index(site)]
+    }
+
+    fn index(site: &abi::Site) -> usize {
+        std::ptr::from_ref(site).addr() / size_of::<abi::Site>() % 64
     }
 }
 
 impl Block {
+    /// The access's [`space`], if it is in bounds and that takes no search to tell.
+    #[inline(always)]
+    pub(super) fn known_space(&self, access: &Access) -> Option<u8> {
+        // SAFETY: a site's object is null or in the same table.
+        match (access.site.space, unsafe { access.site.object.as_ref() }) {
+            (space, Some(object)) => access.is_in(access.origin, object.size as usize).then_some(space),
+            (space::DYNAMIC_SHARED, _) => {
+                let bytes = self.dynamic_shared();
+                access.is_in(bytes.start, bytes.end - bytes.start).then_some(space::SHARED)
+            }
+            _ => {
+                let (bytes, space) = &self.known.entries[Cache::index(access.site)];
+                let fits = access.is_in(bytes.start, bytes.end - bytes.start) && bytes.contains(&access.origin);
+                (fits && self.known.changes == memory::changes()).then_some(*space)
+            }
+        }
+    }
+
     /// Gives the access's [`space`], or reports it. Races are looked for in `GLOBAL` and `SHARED` only.
     #[inline]
     pub(super) fn locate(&mut self, access: &Access) -> Option<u8> {
-        let origin = access.origin;
         // SAFETY: a site's object is null or in the same table.
-        match (access.site.space, unsafe { access.site.object.as_ref() }) {
-            (space, Some(object)) if access.is_in(origin, object.size as usize) => Some(space),
-            (space, Some(object)) => self.outside(access, Object::variable(object, origin, space)),
-            (space::DYNAMIC_SHARED, _) => self.in_dynamic_shared(access),
-            _ => match self.known.entry(access.site) {
-                (bytes, space) if access.is_in(bytes.start, bytes.len()) && bytes.contains(&origin) => Some(*space),
-                _ => self.search(access),
-            },
-        }
+        self.known_space(access).or_else(|| match (access.site.space, unsafe { access.site.object.as_ref() }) {
+            (space, Some(object)) => self.outside(access, Object::variable(object, access.origin, space)),
+            (space::DYNAMIC_SHARED, _) => self.outside(access, Object::dynamic_shared(self.dynamic_shared())),
+            _ => self.search(access),
+        })
     }
 
     pub(super) fn announce(&mut self, object: &'static abi::Object, start: usize) {
@@ -80,15 +97,6 @@ impl Block {
             self.objects.remove(&other);
         }
         self.objects.insert(start, object);
-    }
-
-    fn in_dynamic_shared(&self, access: &Access) -> Option<u8> {
-        let bytes = self.dynamic_shared();
-        if access.is_in(bytes.start, bytes.len()) {
-            Some(space::SHARED)
-        } else {
-            self.outside(access, Object::dynamic_shared(bytes))
-        }
     }
 
     #[cold]
@@ -123,8 +131,9 @@ impl Block {
         }
     }
 
+    #[inline(never)]
     fn search(&mut self, access: &Access) -> Option<u8> {
-        let origin = access.origin;
+        let (origin, changes) = (access.origin, memory::changes());
         let target = self.object_at(access.site, access.address);
         // A pointer to the end of one object may also point to the start of the next.
         let is_from_target = target.as_ref().is_some_and(|it| (it.bytes.start..=it.bytes.end).contains(&origin));
@@ -138,7 +147,7 @@ impl Block {
             Some(object) => (object.bytes, object.space),
             None => self.without_object(access)?,
         };
-        *self.known.entry(access.site) = (bytes, space);
+        *self.known.entry(access.site, changes) = (bytes.start..bytes.end.max(bytes.start), space);
         Some(space)
     }
 

@@ -23,7 +23,7 @@ impl Block {
         self.order.pass_barrier();
         let resume = &resume[..self.threads()];
         let Some(&point) = resume.iter().find(|&&point| point != EXITED) else { return };
-        if resume.iter().all(|&other| other == point) {
+        if resume.iter().fold(0, |differences, other| differences | other ^ point) == 0 {
             return;
         }
         let here = points[point as usize].place;

@@ -2,25 +2,36 @@
 
 use std::ffi::c_void;
 
-use super::report;
+use super::report::Fault;
+use super::{Access, Block};
+use crate::abi::space;
 use crate::memory::{self, Kind};
 
 pub(crate) fn allocate(size: usize) -> *mut c_void {
     memory::allocate(size, Kind::DeviceHeap, 0).map_or(std::ptr::null_mut(), <*mut u8>::cast)
 }
 
-/// Returns false if the pointer is nowhere in an allocation of ours, so that it may be the C library's.
+/// Returns false if the pointer is not from [`allocate`], so that it may be the C library's.
 pub(crate) fn free(pointer: *mut c_void) -> bool {
-    let address = pointer.addr();
-    if memory::free(address, &[Kind::DeviceHeap]) {
-        return true;
+    memory::free(pointer.addr(), &[Kind::DeviceHeap]);
+    allocation_at(pointer.addr()).is_some()
+}
+
+fn allocation_at(start: usize) -> Option<memory::Allocation> {
+    let [below, _] = memory::neighbours(start);
+    below.filter(|it| it.start == start && it.kind == Kind::DeviceHeap)
+}
+
+impl Block {
+    /// Returns whether the pointer may be freed.
+    #[cold]
+    pub(super) fn check_free(&self, access: &Access) -> bool {
+        let fault = match allocation_at(access.address) {
+            Some(allocation) if allocation.freed => Fault::UseAfterFree,
+            None if access.address != 0 => Fault::InvalidFree,
+            _ => return true,
+        };
+        self.report(fault, access, space::GLOBAL, || self.whereabouts(access, access.address));
+        false
     }
-    let [below, _] = memory::neighbours(address);
-    let Some(allocation) = below.filter(|it| it.start == address || it.bytes().contains(&address)) else {
-        return false;
-    };
-    let what = if allocation.freed { "use after free: a second free" } else { "invalid free" };
-    let object = report::Object::from(allocation);
-    report::once(what, [], || format!("{what} in device code\n  {}", object.relate(address, 1)));
-    true
 }

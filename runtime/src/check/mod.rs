@@ -8,6 +8,7 @@ mod bounds;
 mod collective;
 pub(crate) mod heap;
 mod order;
+mod quick;
 mod race;
 mod report;
 mod shadow;
@@ -152,6 +153,9 @@ impl Block {
         if access.is(access::BYPASSES) {
             self.bypasses[access.rank] = Some(access.site);
         }
+        if access.is(access::FREE) {
+            return self.check_free(access);
+        }
         let Some(space) = self.locate(access) else { return false };
         if access.address & (usize::from(access.site.align) - 1) != 0 {
             self.report_misaligned(access, space);
@@ -181,10 +185,31 @@ unsafe extern "C" fn kcc1_check_access(
     origin: usize,
     operand: u64,
 ) -> u32 {
-    let size = if site.size == 0 { operand as usize } else { site.size as usize };
-    let access = Access { site, rank: rank as usize % MAX_THREADS, address, origin, size, value: operand };
+    let access =
+        Access { site, rank: rank as usize % MAX_THREADS, address, origin, size: site.size as usize, value: operand };
     // SAFETY: the caller's promise. There is no block if an unchecked kernel has called a checked function.
-    (size == 0 || unsafe { Block::of(frame) }.is_none_or(|block| block.check(&access))).into()
+    let Some(block) = (unsafe { Block::of(frame) }) else { return 1 };
+    if site.size != 0 && block.pass_quickly(&access) {
+        1
+    } else {
+        check_fully(block, site, rank, address, origin, operand)
+    }
+}
+
+/// Takes its arguments in registers, so that the quick path needs no stack frame for it.
+#[inline(never)]
+extern "C" fn check_fully(
+    block: &mut Block,
+    site: &'static abi::Site,
+    rank: u32,
+    address: usize,
+    origin: usize,
+    operand: u64,
+) -> u32 {
+    let size = if site.size == 0 { operand as usize } else { site.size as usize };
+    (size == 0
+        || block.check(&Access { site, rank: rank as usize % MAX_THREADS, address, origin, size, value: operand }))
+    .into()
 }
 
 /// # Safety

@@ -156,10 +156,25 @@ impl Order {
     /// The present as an epoch, or 0 if they have run out.
     #[inline]
     pub(super) fn epoch(&mut self) -> u32 {
-        match self.now().wrapping_sub(self.batch.1) {
-            offset @ ..BATCH => self.batch.0 + offset,
-            _ => self.draw_batch(),
-        }
+        self.known_epoch().unwrap_or_else(|| self.draw_batch())
+    }
+
+    #[inline(always)]
+    pub(super) fn known_epoch(&self) -> Option<u32> {
+        let offset = self.now().wrapping_sub(self.batch.1);
+        (offset < BATCH).then(|| self.batch.0 + offset)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_before_barrier(&self, time: u32) -> bool {
+        time < self.barrier
+    }
+
+    /// Whether an epoch is of an earlier launch, or recent in this block and either before its barrier or `own`.
+    #[inline(always)]
+    pub(super) fn is_plainly_past(&self, epoch: u32, own: bool) -> bool {
+        let offset = epoch.wrapping_sub(self.batch.0);
+        epoch < self.first_epoch || offset < BATCH && (own || self.is_before_barrier(self.batch.1 + offset))
     }
 
     #[cold]

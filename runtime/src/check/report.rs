@@ -22,6 +22,7 @@ pub(super) enum Fault {
     OutOfBounds,
     Misaligned,
     UseAfterFree,
+    InvalidFree,
     HostMemory,
     Uninitialized,
 }
@@ -56,10 +57,12 @@ pub(super) fn number(site: &abi::Site) -> u16 {
         site.state[NUMBER].store(number.into(), Relaxed);
         number
     }
-    match site.state[NUMBER].load(Relaxed) {
-        0 => assign(site),
-        number => number as u16,
-    }
+    known_number(site).unwrap_or_else(|| assign(site))
+}
+
+#[inline(always)]
+pub(super) fn known_number(site: &abi::Site) -> Option<u16> {
+    Some(site.state[NUMBER].load(Relaxed) as u16).filter(|&number| number != 0)
 }
 
 /// Prints a report, unless there has been one of this kind for these places.
@@ -176,16 +179,6 @@ fn index_in(shape: [u32; 3], linear: u64) -> Dim3 {
     [linear % width, linear / width % height, linear / width / height].map(|index| index as u32).into()
 }
 
-impl Access {
-    fn verb(&self) -> &'static str {
-        match (self.is(access::READ), self.is(access::WRITE)) {
-            (true, true) => "atomic update",
-            (true, false) => "read",
-            _ => "write",
-        }
-    }
-}
-
 impl Block {
     fn who(&self, rank: usize, block: Option<u64>) -> String {
         let launch = &self.grid().launch;
@@ -194,8 +187,14 @@ impl Block {
     }
 
     fn describe(&self, access: &Access) -> String {
-        let (size, place, who) = (count(access.size, "byte"), place(access.site), self.who(access.rank, None));
-        format!("{} of {size} at {place} by {who}", access.verb())
+        let size = count(access.size, "byte");
+        let what = match (access.is(access::READ), access.is(access::WRITE)) {
+            (true, true) => format!("atomic update of {size}"),
+            (true, false) => format!("read of {size}"),
+            (false, true) => format!("write of {size}"),
+            (false, false) => "free".into(),
+        };
+        format!("{what} at {} by {}", place(access.site), self.who(access.rank, None))
     }
 
     /// Says which object holds `address`, which the access touches.
@@ -218,6 +217,7 @@ impl Block {
             Fault::OutOfBounds => ("bounds", format!("out-of-bounds access to {space} memory")),
             Fault::Misaligned => ("alignment", format!("misaligned access to {space} memory")),
             Fault::UseAfterFree => ("freed", "use after free".into()),
+            Fault::InvalidFree => ("free", "free of what malloc did not return".into()),
             Fault::HostMemory => ("host", "ordinary host memory used".into()),
             Fault::Uninitialized => ("uninitialized", "read of uninitialized shared memory".into()),
         };

@@ -1,7 +1,6 @@
 //! Remembers, for each four bytes of shared and global memory, the latest write and two reads.
 
-use std::sync::OnceLock;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
 
 use crate::sys::{self, Mapping, fork::Global};
@@ -68,6 +67,7 @@ impl Shared {
         self.records.clear();
     }
 
+    #[inline(always)]
     pub(super) fn word(&self, index: usize) -> Word<'_> {
         let [write, first, second] = &self.records[index];
         Word { write, reads: [first, second] }
@@ -86,44 +86,53 @@ static SECTION_MEMORY: Global<Vec<Mapping>> = Global::new(Vec::new());
 /// Maps memory for the checker, or says once that it cannot.
 pub(super) fn map(size: usize) -> Option<Mapping> {
     static WARNED: AtomicBool = AtomicBool::new(false);
-    let mapping = Mapping::sparse(size);
+    // Trying again at every access would be slow.
+    let mapping = if WARNED.load(Relaxed) { None } else { Mapping::sparse(size) };
     if mapping.is_none() && !WARNED.swap(true, Relaxed) {
         sys::say(format_args!("kcc: warning: --check is out of address space, and will miss races in global memory"));
     }
     mapping
 }
 
-#[inline]
-fn sections() -> &'static [AtomicPtr<AtomicU64>] {
-    static TABLE: OnceLock<Option<Mapping>> = OnceLock::new();
-    match TABLE.get_or_init(|| map(SECTIONS * size_of::<usize>())) {
-        // SAFETY: the mapping has this size and is never dropped, and zeros are valid atomics.
-        Some(table) => unsafe { std::slice::from_raw_parts(table.start().cast(), SECTIONS) },
-        None => &[],
-    }
+/// Null, or the start of a table with an entry for each section.
+static TABLE: AtomicPtr<AtomicPtr<AtomicU64>> = AtomicPtr::new(std::ptr::null_mut());
+
+#[inline(always)]
+fn slot(address: usize) -> Option<&'static AtomicPtr<AtomicU64>> {
+    let table = TABLE.load(Acquire);
+    // SAFETY: the table has this many entries and is never unmapped, and zeros are valid atomics.
+    (!table.is_null() && address / SECTION < SECTIONS).then(|| unsafe { &*table.add(address / SECTION) })
+}
+
+/// The word, if its section has been mapped.
+#[inline(always)]
+pub(super) fn known_global_word(address: usize) -> Option<Word<'static>> {
+    let section = Some(slot(address)?.load(Acquire)).filter(|section| !section.is_null())?;
+    // SAFETY: a section has three planes and is never unmapped, and zeros are valid atomics.
+    let plane = |plane: usize| unsafe { &*section.add(plane * PLANE + address % SECTION / WORD) };
+    Some(Word { write: plane(0), reads: [plane(1), plane(2)] })
 }
 
 #[inline]
 pub(super) fn global_word(address: usize) -> Option<Word<'static>> {
-    let slot = sections().get(address / SECTION)?;
-    let section = Some(slot.load(Acquire)).filter(|section| !section.is_null()).or_else(|| add_section(slot))?;
-    // SAFETY: a section has three planes and is never unmapped, and zeros are valid atomics.
-    let [write, first, second] =
-        [0, 1, 2].map(|plane| unsafe { &*section.add(plane * PLANE + address % SECTION / WORD) });
-    Some(Word { write, reads: [first, second] })
+    known_global_word(address).or_else(|| add_section(address).and_then(|()| known_global_word(address)))
 }
 
 #[cold]
-fn add_section(slot: &AtomicPtr<AtomicU64>) -> Option<*mut AtomicU64> {
-    let memory = map(3 * PLANE * size_of::<AtomicU64>())?;
-    let section = memory.start().cast();
-    Some(match slot.compare_exchange(std::ptr::null_mut(), section, AcqRel, Acquire) {
-        Ok(_) => {
-            SECTION_MEMORY.lock().push(memory);
-            section
-        }
-        Err(other) => other,
-    })
+fn add_section(address: usize) -> Option<()> {
+    let mut sections = SECTION_MEMORY.lock();
+    if TABLE.load(Acquire).is_null() {
+        let table = std::mem::ManuallyDrop::new(map(SECTIONS * size_of::<usize>())?);
+        TABLE.store(table.start().cast(), Release);
+    }
+    let slot = slot(address)?;
+    if slot.load(Acquire).is_null() {
+        let memory = map(3 * PLANE * size_of::<AtomicU64>())?;
+        memory.prefer_huge_pages(0..memory.size());
+        slot.store(memory.start().cast(), Release);
+        sections.push(memory);
+    }
+    Some(())
 }
 
 pub(super) fn forget_global() {

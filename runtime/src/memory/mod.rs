@@ -111,6 +111,7 @@ pub(crate) fn free_all() {
 }
 
 /// Counts the allocations that have begun and ended, so that those who remember a lookup know when to repeat it.
+#[inline]
 pub(crate) fn changes() -> u64 {
     CHANGES.load(Ordering::Relaxed)
 }
