@@ -139,8 +139,9 @@ impl Instrumenter<'_> {
     fn check(&mut self, b: &mut Builder, inst: Value, touch: Touch) -> Option<Value> {
         let base = if touch.access == access::FREE { Base::Unknown } else { self.provenance.base(touch.address) };
         let space = match base {
-            Base::Params | Base::Frame => return None,
-            Base::Argument | Base::Unknown => space::UNKNOWN,
+            Base::Params => return None,
+            // Inline PTX reaches shared memory from the frame.
+            Base::Argument | Base::Frame | Base::Unknown => space::UNKNOWN,
             Base::DynamicShared => space::DYNAMIC_SHARED,
             Base::Alloca(_) => space::PRIVATE,
             Base::Global(id) => match self.module.globals[id].space {
