@@ -1,4 +1,4 @@
-//! Editing helpers: replacing instructions by new code, and copying basic blocks between functions.
+//! Replacing instructions by new code, and putting code before a function's entry.
 
 use super::*;
 use rustc_hash::FxHashMap;
@@ -40,29 +40,5 @@ impl Function {
         self[new].params = std::mem::take(&mut self[old].params);
         self.entry = new;
         old
-    }
-
-    /// Copies the whole of `other` into this function, unconnected. Gives its basic blocks, entry first.
-    pub fn absorb(&mut self, other: &Function) -> Vec<Block> {
-        let order = other.reverse_postorder();
-        let blocks: FxHashMap<_, _> = order.iter().map(|&block| (block, self.add_block())).collect();
-        let mut values = FxHashMap::default();
-        for block in &order {
-            let mut data = other[*block].clone();
-            for value in data.params.iter_mut().chain(&mut data.insts) {
-                let copy = self.values.push(other[*value].clone());
-                values.insert(std::mem::replace(value, copy), copy);
-            }
-            data.terminator.edges_mut().iter_mut().for_each(|edge| edge.to = blocks[&edge.to]);
-            self[blocks[block]] = data;
-        }
-        for value in other.values.keys() {
-            values.extend(self.import_constant(other, value).map(|constant| (value, constant)));
-        }
-        let copies: Vec<_> = order.iter().map(|block| blocks[block]).collect();
-        for &block in &copies {
-            self.map_uses_in(block, |value| values[&value]);
-        }
-        copies
     }
 }

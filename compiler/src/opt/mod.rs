@@ -10,7 +10,7 @@ mod cost;
 mod dead;
 mod dead_stores;
 mod divide;
-mod edit;
+pub(crate) mod edit;
 mod fold;
 mod hoist;
 mod if_convert;

@@ -2,10 +2,9 @@
 
 use crate::analysis::Cfg;
 use crate::ir::*;
-use crate::opt;
+use crate::opt::{self, edit::Renaming};
 use cranelift_entity::EntitySet;
 use kcc_runtime::abi;
-use rustc_hash::FxHashMap;
 
 /// The most instructions of a failure path that are copied for each branch to it.
 const MAX_COPIED: usize = 64;
@@ -27,7 +26,7 @@ pub fn rejoin_traps(func: &mut Function) {
         if func[block].insts.len() <= MAX_COPIED && !func[block].insts.iter().any(|&inst| func[inst].op.is_collective())
         {
             for &(from, index) in cfg.incoming(block).iter().skip(1) {
-                func[from].terminator.edges_mut()[index].to = copy_block(func, block);
+                func[from].terminator.edges_mut()[index].to = Renaming::default().duplicate(func, &[block])[0];
             }
         }
     }
@@ -52,18 +51,6 @@ pub fn rejoin_traps(func: &mut Function) {
             _ => Terminator::Return(None),
         };
     }
-}
-
-fn copy_block(func: &mut Function, block: Block) -> Block {
-    let mut data = func[block].clone();
-    let mut copies = FxHashMap::default();
-    for value in data.params.iter_mut().chain(&mut data.insts) {
-        let copy = func.values.push(func[*value].clone());
-        copies.insert(std::mem::replace(value, copy), copy);
-    }
-    let copy = func.blocks.push(data);
-    func.map_uses_in(copy, |value| *copies.get(&value).unwrap_or(&value));
-    copy
 }
 
 /// Gives each edge after which nothing more happens a return of its own. A thread that returns early then stays in

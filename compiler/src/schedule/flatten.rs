@@ -226,8 +226,9 @@ fn merge(
     [stack, top]: [Value; 2],
     work: &mut Vec<Block>,
 ) -> Callee {
-    let blocks = func.absorb(body);
-    let (entry, mut size) = (blocks[0], 8u64);
+    let types: Vec<_> = body.params().iter().map(|&param| body.ty(param)).collect();
+    let (entry, mut size) = (Builder::at_entry(func).add_block(&types), 8u64);
+    let blocks = opt::edit::copy_body(body, func, entry);
     let mut offsets = FxHashMap::default();
     for &inst in &func[entry].insts {
         if let Op::Alloca { size: bytes, align } = func[inst].op {

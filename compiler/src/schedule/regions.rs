@@ -5,6 +5,7 @@
 
 use crate::analysis::{Control, Shapes};
 use crate::ir::*;
+use crate::opt;
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap, entity_impl, packed_option::PackedOption};
 use std::ops::Index;
 
@@ -158,11 +159,6 @@ pub fn merge_exits(func: &mut Function, regions: &Regions) {
         if is_jump || heads.is_empty() || heads.iter().any(|&head| head != heads[0]) {
             continue;
         }
-        let types: Vec<_> = func[heads[0]].params.iter().map(|&param| func.ty(param)).collect();
-        let exit = Builder::at_entry(func).add_block(&types);
-        func[exit].terminator = Terminator::Jump(Edge::new(heads[0], &func[exit].params));
-        for (from, index) in exits {
-            func[from].terminator.edges_mut()[index].to = exit;
-        }
+        opt::edit::funnel(func, &exits, heads[0]);
     }
 }

@@ -85,9 +85,7 @@ fn structure_loops(func: &mut Function, end: Block) -> Structure {
         for &(id, header, _) in &deepest {
             let entries: Vec<_> =
                 cfg.incoming(header).iter().filter(|edge| !loops.contains(id, edge.0)).copied().collect();
-            let preheader = Funnel::new(func, &entries).gather(func, &entries);
-            let args = func[preheader].params.clone();
-            func[preheader].terminator = Terminator::Jump(Edge::new(header, &args));
+            opt::edit::funnel(func, &entries, header);
         }
         for (id, header, exits) in deepest {
             let back: Vec<_> = cfg.incoming(header).iter().filter(|edge| loops.contains(id, edge.0)).copied().collect();
