@@ -322,7 +322,8 @@ pub enum Atomic {
 pub enum Warp {
     /// `[members]`
     Sync,
-    /// `[members, value, lane]`: the value of that lane, from 0 to 31. Unspecified if that lane takes no part.
+    /// `[members, value, lane]`: the value of that lane, from 0 to 31. Unspecified if that lane takes no part,
+    /// though compiled code gives 0 for an inactive lane where it can, as GPUs do.
     Shuffle,
     /// `[members, predicate]`: the mask of the members for which the `bool` holds.
     Ballot,

@@ -16,11 +16,11 @@ impl Widener<'_, '_> {
             Warp::ActiveMask => self.bits(mask),
             Warp::Shuffle if is_uniform && self.shapes.is_uniform(args[1]) => self.scalar(args[1]),
             Warp::Shuffle if is_uniform => {
-                let operands = [self.vector(args[1]), self.scalar(args[2])];
+                let operands = [self.offered(args[1], mask), self.scalar(args[2])];
                 self.b.push(Op::Extract, Type::I32, &operands)
             }
             Warp::Shuffle => {
-                let operands = [self.vector(args[1]), self.vector(args[2])];
+                let operands = [self.offered(args[1], mask), self.vector(args[2])];
                 self.b.push(Op::Permute, ty, &operands)
             }
             Warp::Ballot => {
@@ -60,6 +60,12 @@ impl Widener<'_, '_> {
                 self.b.and(peers, members)
             }
         })
+    }
+
+    /// What a shuffle finds in each lane. On a GPU an inactive one gives 0, and sums over part of a warp rely on that.
+    fn offered(&mut self, value: Value, mask: Mask) -> Value {
+        let (values, zero) = (self.vector(value), self.b.constant(Type::I32.with_lanes(self.lanes), 0));
+        mask.map_or(values, |mask| self.b.select(mask, values, zero))
     }
 
     fn lane_bit(&mut self, lane: Value) -> Value {

@@ -34,7 +34,7 @@ pub(super) fn broadcast(group: u32, value: u32, result: &mut Values) {
 fn shuffle(group: u32, value: &Values, source: &Values, result: &mut Values) {
     let mut fetch = |lane: usize| {
         let from = source[lane] as usize;
-        result[lane] = value[if from < abi::WARP_SIZE && group >> from & 1 != 0 { from } else { lane }];
+        result[lane] = if from < abi::WARP_SIZE && group >> from & 1 != 0 { value[from] } else { 0 };
     };
     if group == u32::MAX {
         (0..abi::WARP_SIZE).for_each(fetch);

@@ -70,7 +70,7 @@ fn lanes_meet_at_different_points_and_do_not_wait_for_those_that_exited() {
             0 if thread.rank == 5 => EXITED,
             0 => 1 + thread.rank % 2,
             _ => {
-                assert_eq!(thread.result, if thread.rank == 4 { 104 } else { 100 + (thread.rank ^ 1) });
+                assert_eq!(thread.result, if thread.rank == 4 { 0 } else { 100 + (thread.rank ^ 1) });
                 EXITED
             }
         }
