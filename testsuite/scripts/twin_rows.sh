@@ -1,0 +1,25 @@
+# Rows of a block that all add to the same elements count once, as they do on a GPU. That is a race, and --check, given
+# through nvcc's environment variables, says so.
+source "$(dirname "$0")/common.bash"
+
+cat > rows.cu << 'EOF'
+__managed__ int sums[32];
+
+__global__ void add_up_to(int n) {
+  for (int i = 1; i <= n; i++) sums[threadIdx.x] += i;
+}
+
+int main() {
+  add_up_to<<<1, dim3(32, 8)>>>(LAST);
+  cudaDeviceSynchronize();
+  printf("%d %d\n", sums[0], sums[31]);
+}
+EOF
+
+NVCC_PREPEND_FLAGS="-O2 -DLAST=10" kcc rows.cu -o rows
+./rows > output
+contains output "55 55"
+
+NVCC_APPEND_FLAGS="--check -o checked" kcc -DLAST=10 rows.cu
+fails 1 ./checked
+contains stderr "data race"
