@@ -109,7 +109,8 @@ fn run(names: &[&str], module: &mut Module, target: &Target, options: &Options, 
             compilation.report.dumps += &format!("; after {name}\n{}", ir::print::module(compilation.module));
         }
         if options.verify {
-            ir::verify::module(compilation.module).map_err(|error| Error::new(format!("after {name}: {error}")))?;
+            ir::verify::module(compilation.module)
+                .map_err(|error| Error::new(format!("after {name}: {}", error.message())))?;
         }
     }
     Ok(())

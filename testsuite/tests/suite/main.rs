@@ -21,7 +21,8 @@ fn main() -> std::process::ExitCode {
         errors::tests(),
         front::tests(),
         optimizer::tests(),
-        differential::tests(),
+        // Their loader knows only x86-64.
+        differential::tests().into_iter().map(|test| test.with_ignored_flag(!cfg!(target_arch = "x86_64"))).collect(),
         modules::tests(),
         cases::tests(),
         cccl::tests(),
