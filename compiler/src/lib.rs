@@ -22,6 +22,7 @@ pub mod library;
 pub mod opt;
 #[doc(hidden)]
 pub mod options;
+mod parallel;
 #[doc(hidden)]
 pub mod pipeline;
 mod schedule;

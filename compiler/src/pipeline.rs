@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::ir::{self, Function, Kernel, Module};
 use crate::options::Options;
 use crate::target::Target;
-use crate::{back, check, opt, schedule};
+use crate::{back, check, opt, parallel, schedule};
 
 /// What a compilation gives.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -96,9 +96,7 @@ fn run(names: &[&str], module: &mut Module, target: &Target, options: &Options, 
     for &name in names {
         match PASSES.iter().find(|(known, _)| *known == name).map(|(_, pass)| pass) {
             Some(Pass::Module(pass)) => pass(&mut compilation)?,
-            Some(Pass::Function(pass)) => {
-                compilation.module.for_each_body(|module, _, func| pass(module, func, target))
-            }
+            Some(Pass::Function(pass)) => for_all_bodies(compilation.module, |module, func| pass(module, func, target)),
             None => {
                 let part = opt::PASSES.iter().find(|(known, _)| *known == name);
                 let (_, pass) = part.ok_or_else(|| Error::new(format!("there is no pass `{name}`")))?;
@@ -116,6 +114,15 @@ fn run(names: &[&str], module: &mut Module, target: &Target, options: &Options, 
     Ok(())
 }
 
+/// Runs a pass on all cores. The module that it sees has no bodies.
+fn for_all_bodies(module: &mut Module, pass: impl Fn(&Module, &mut Function) + Sync) {
+    let mut bodies: Vec<_> = module.functions.iter_mut().filter_map(|(id, decl)| Some((id, decl.body.take()?))).collect();
+    parallel::map(bodies.iter_mut().collect(), |(_, body)| pass(module, body));
+    for (id, body) in bodies {
+        module.functions[id].body = Some(body);
+    }
+}
+
 fn check(compilation: &mut Compilation) -> Result<()> {
     if compilation.options.check {
         check::instrument(compilation.module);
@@ -124,8 +131,9 @@ fn check(compilation: &mut Compilation) -> Result<()> {
 }
 
 fn inline(compilation: &mut Compilation) -> Result<()> {
+    opt::limit_nesting(compilation.module)?;
     opt::inline(compilation.module);
-    Ok(())
+    opt::limit_nesting(compilation.module)
 }
 
 fn schedule(compilation: &mut Compilation) -> Result<()> {

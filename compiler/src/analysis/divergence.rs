@@ -2,7 +2,7 @@
 
 use super::{Cfg, Dominators, Loops};
 use crate::ir::{Block, Function};
-use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
+use cranelift_entity::{EntitySet, SecondaryMap, packed_option::PackedOption};
 use rustc_hash::FxHashSet;
 
 /// The control-flow facts that divergence depends on.
@@ -37,6 +37,32 @@ impl Control {
     /// The first basic block that every path from `block` to the end passes.
     pub fn meeting(&self, block: Block) -> Option<Block> {
         self.meeting[block].expand()
+    }
+
+    /// The basic blocks in the area of any of `branches`, which are in reverse postorder.
+    pub fn parted_by(&self, func: &Function, branches: impl IntoIterator<Item = Block>) -> EntitySet<Block> {
+        let mut parted = EntitySet::new();
+        for branch in branches {
+            // An area holds the areas of the branches in it.
+            if !parted.contains(branch) {
+                parted.extend(self.diverge(func, branch).area);
+            }
+        }
+        parted
+    }
+
+    /// What follows if threads may disagree at every branch.
+    pub fn diverge_everywhere(&self) -> Divergence {
+        let Control { cfg, loops, .. } = self;
+        let is_exit = |&block: &Block| {
+            cfg.predecessors(block).any(|from| loops.innermost(from).is_some_and(|id| !loops.contains(id, block)))
+        };
+        let blocks = || cfg.order.iter().copied();
+        Divergence {
+            area: cfg.order.clone(),
+            joins: blocks().filter(|&block| loops.headed_by(block).is_none()).collect(),
+            exits: blocks().filter(is_exit).collect(),
+        }
     }
 
     /// What follows if threads disagree at the branch that ends `branch`. Loops must be in normal form.

@@ -30,6 +30,25 @@ pub struct Loops {
 
 impl Loops {
     pub fn new(cfg: &Cfg, dominators: &Dominators) -> Loops {
+        let mut loops = Loops::nest(cfg, dominators);
+        loops.number();
+        for &block in &cfg.order {
+            let mut next = loops.innermost(block);
+            while let Some(id) = next {
+                loops.all[id].blocks.push(block);
+                next = loops.all[id].parent;
+            }
+        }
+        loops
+    }
+
+    /// The header of a loop that is nested deeper than `depth`. Unlike `new`, this is quick at any depth.
+    pub fn deeper_than(cfg: &Cfg, dominators: &Dominators, depth: u32) -> Option<Block> {
+        Loops::nest(cfg, dominators).all.values().rev().find(|data| data.depth > depth).map(|data| data.header)
+    }
+
+    /// Finds the loops, their parents and their depths.
+    fn nest(cfg: &Cfg, dominators: &Dominators) -> Loops {
         let mut loops = Loops { all: PrimaryMap::new(), innermost: SecondaryMap::new(), span: SecondaryMap::new() };
         for &header in cfg.order.iter().rev() {
             let mut work: Vec<_> =
@@ -55,14 +74,6 @@ impl Loops {
         }
         for id in loops.all.keys().rev() {
             loops.all[id].depth = 1 + loops.all[id].parent.map_or(0, |parent| loops.all[parent].depth);
-        }
-        loops.number();
-        for &block in &cfg.order {
-            let mut next = loops.innermost(block);
-            while let Some(id) = next {
-                loops.all[id].blocks.push(block);
-                next = loops.all[id].parent;
-            }
         }
         loops
     }

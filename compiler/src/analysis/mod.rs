@@ -1,5 +1,6 @@
 //! Facts about functions. Nothing here changes the IR.
 
+mod budget;
 mod cfg;
 mod components;
 mod divergence;
@@ -9,6 +10,7 @@ mod ranges;
 mod row_steps;
 mod shapes;
 
+pub use budget::Budget;
 pub use cfg::{Cfg, Dominators};
 pub use components::components;
 pub use divergence::Control;

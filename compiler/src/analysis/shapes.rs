@@ -3,7 +3,7 @@
 //! Needs: loops in normal, closed form, so that whatever leaves a loop passes a parameter of its exit.
 //! Assumes: the kernel has no data race, so threads that load one address without a barrier between get one value.
 
-use super::{Control, Ranges, RowSteps};
+use super::{Budget, Control, Ranges, RowSteps};
 use crate::ir::*;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use kcc_runtime::abi::WARP_SIZE;
@@ -101,6 +101,7 @@ impl Shapes {
         }
 
         let (mut joins, mut exits) = (EntitySet::new(), EntitySet::new());
+        let (mut budget, mut is_precise) = (Budget::new(func), true);
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for &block in &control.cfg.order {
@@ -122,8 +123,12 @@ impl Shapes {
                 if let Terminator::Branch(condition, _) = func[block].terminator
                     && !this.is_uniform(condition)
                     && this.divergent.insert(block)
+                    && is_precise
                 {
-                    let divergence = control.diverge(func, block);
+                    let mut divergence = control.diverge(func, block);
+                    if budget.spend(divergence.area.len()).is_none() {
+                        (divergence, is_precise) = (control.diverge_everywhere(), false);
+                    }
                     joins.extend(divergence.joins);
                     exits.extend(divergence.exits);
                     changed = true;

@@ -14,14 +14,13 @@ mod wide;
 use crate::ir::{FuncId, Function, GlobalId, Loc, Module, Signature, Type};
 use crate::options::Options;
 use crate::target::Target;
-use crate::{Error, Result};
+use crate::{Error, Result, parallel};
 use cranelift_codegen::ir as clif;
 use cranelift_codegen::isa::{OwnedTargetIsa, unwind::UnwindInst};
 use cranelift_module::ModuleReloc;
 pub(crate) use elf::VARIABLE_PREFIX;
 use elf::{Symbols, Writer};
 use isa::Vectors;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub struct Emitted {
     pub object: Vec<u8>,
@@ -33,7 +32,7 @@ pub fn emit(module: &Module, target: &Target, options: &Options) -> Result<Emitt
     let (mut writer, context) = start(module, target, options)?;
     let ids = context.symbols.defined_functions(module);
     let mut remarks = Vec::new();
-    for (&id, compiled) in ids.iter().zip(in_parallel(&ids, |&id| context.compile(id))) {
+    for (&id, compiled) in ids.iter().zip(parallel::map(ids.clone(), |id| context.compile(id))) {
         let (code, remark) = compiled?;
         writer.define_function(&context, id, code)?;
         remarks.extend(remark);
@@ -168,25 +167,4 @@ impl Context<'_> {
 /// A bit for each lane.
 fn all_lanes(ty: Type) -> u32 {
     u32::MAX >> (32 - ty.lanes)
-}
-
-/// Maps the items on all cores. The results keep their order.
-fn in_parallel<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        indices.map_while(|index| Some((index, map(items.get(index)?)))).collect::<Vec<_>>()
-    };
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(items.len());
-    let mut results = std::thread::scope(|scope| {
-        // A thread that cannot be started leaves its share to the others.
-        let others: Vec<_> = (1..threads).flat_map(|_| std::thread::Builder::new().spawn_scoped(scope, work)).collect();
-        let mut results = work();
-        for other in others {
-            results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        results
-    });
-    results.sort_by_key(|&(index, _)| index);
-    results.into_iter().map(|(_, result)| result).collect()
 }

@@ -13,6 +13,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The integer and the vector registers that values from outside a loop may take.
 const REGISTERS: [u32; 2] = [10, 11];
+/// The most values that one loop gives up. Each is then live in all of its basic blocks, and the time that register
+/// allocation takes grows with that product.
+const MAX_HOISTED: usize = 128;
 
 /// Keeps: loops normalized.
 pub fn hoist(module: &Module, func: &mut Function) {
@@ -140,6 +143,7 @@ impl Hoisting<'_> {
             };
             invariants[value] >= least
         });
+        wanted.truncate(MAX_HOISTED);
         let mut chosen = FxHashSet::default();
         while let Some(value) = wanted.pop() {
             if chosen.insert(value) {

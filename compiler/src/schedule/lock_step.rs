@@ -43,7 +43,8 @@ pub fn find_obstacle(func: &Function, control: &Control, shapes: &Shapes) -> Opt
     }
     let parts_waiters =
         |&block: &Block| shapes.diverges(block) && func[block].terminator.successors().all(|to| may_wait.contains(to));
-    let areas =
-        control.cfg.order.iter().copied().filter(parts_waiters).flat_map(|block| control.diverge(func, block).area);
+    let blocks = || control.cfg.order.iter().copied();
+    let parted = control.parted_by(func, blocks().filter(parts_waiters));
+    let areas = blocks().filter(|&block| parted.contains(block));
     areas.flat_map(|block| func[block].insts.iter().copied()).find(names_others)
 }

@@ -135,7 +135,7 @@ pub fn separate_uniformly(
             // A uniform way out, such as the exit of the last loop, should steer too: otherwise each later region has
             // to ask which threads are alive. It cannot if only some of the threads that go on pass it.
             let parted = staying.iter().filter(|&&(block, _)| shapes.diverges(block));
-            let parted = parted.flat_map(|&(block, _)| control.diverge(func, block).area).collect_set();
+            let parted = control.parted_by(func, parted.map(|&(block, _)| block));
             let can_steer =
                 |&(block, [a, b]): &(Block, [Next; 2])| a != b && !shapes.diverges(block) && !parted.contains(block);
             cuts.extend(returning.into_iter().filter(can_steer).map(|(block, _)| block));

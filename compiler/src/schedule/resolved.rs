@@ -27,6 +27,9 @@ pub fn schedule(
     let shapes =
         |func: &Function, control: &Control, among| Shapes::new(module, func, control, among, &[Shape::Varying]);
     if has_warps {
+        if vector::is_tangled(&func) {
+            return Err("branches are nested too deep for vector code".into());
+        }
         let control = Control::new(&func);
         if let Some(inst) = lock_step::find_obstacle(&func, &control, &shapes(&func, &control, Among::Warp)) {
             return Err(format!("the warp may be divided at {}", module.locations.describe(func[inst].loc)));

@@ -30,7 +30,7 @@ pub use across_rows::reads_axis;
 pub use address::is_dense;
 pub use cost::scattered_weight;
 pub use plan::ThreadLoop;
-pub use structure::structure;
+pub use structure::{is_tangled, structure};
 pub use thread_loop::count_up;
 
 /// Code for one thread that never waits for another gang.

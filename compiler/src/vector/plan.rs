@@ -1,7 +1,7 @@
 //! Decides how a region's threads are run: scalar or in gangs, how wide, and in which order.
 
 use super::guard::Guards;
-use super::{Body, Gangs, Region, across_rows, calls_out, columns, cost};
+use super::{Body, Gangs, Region, across_rows, calls_out, columns, cost, is_tangled};
 use crate::analysis::{Among, Shape};
 use crate::ir::*;
 
@@ -46,13 +46,15 @@ impl<'m> ThreadLoop<'m> {
         let params: Vec<_> = [lane].into_iter().chain(uniform).collect();
         let analyse = |func, among| Box::new(Body::new(module, func, among, &params, is_flat));
 
+        let is_tangled = register_lanes > 1 && gangs != Gangs::Warps && is_tangled(&func);
+
         // Two registers a value hide latency, but more than 16 lanes would overhang the rows of many 2-D blocks.
         let widest = 2 * register_lanes;
         let may_cross = gangs == Gangs::Rows && !func.insts().any(|inst| calls_out(module, &func, inst));
         let mut order = Sweep::Rows;
         if may_cross && !Axis::ALL.into_iter().any(|axis| across_rows::reads_axis(&func, axis)) {
             order = Sweep::AcrossRows;
-        } else if may_cross && !is_flat && widest > 16 && across_rows::has_loop(&func) {
+        } else if may_cross && !is_flat && widest > 16 && !is_tangled && across_rows::has_loop(&func) {
             let by_rank = across_rows::by_rank(&func);
             if across_rows::computes_in_loops(&analyse(by_rank.clone(), Among::Gang { lanes: widest, aligned: true })) {
                 (func, order) = (by_rank, Sweep::AcrossRows);
@@ -65,6 +67,9 @@ impl<'m> ThreadLoop<'m> {
         let (form, mut remark) = 'form: {
             if register_lanes == 1 {
                 break 'form (Form::Scalar, "scalar: vector code is off".into());
+            }
+            if is_tangled {
+                break 'form (Form::Scalar, "scalar: branches are nested too deep".into());
             }
             if guards.single_out() && gangs != Gangs::Warps {
                 break 'form (Form::Scalar, "scalar: one thread of a row runs".into());

@@ -6,7 +6,7 @@
 //!
 //! Needs: reducible control flow.
 
-use crate::analysis::{Cfg, Dominators, Loops};
+use crate::analysis::{Budget, Cfg, Dominators, Loops};
 use crate::ir::*;
 use crate::opt;
 use cranelift_entity::{EntitySet, SecondaryMap, packed_option::PackedOption};
@@ -50,6 +50,21 @@ impl Structure {
 }
 
 pub fn structure(func: &mut Function) -> Structure {
+    let structure = nest(func, Budget::UNLIMITED).expect("the budget is unlimited");
+    opt::ssa::repair(func);
+    forward_trivial_params(func);
+    opt::loop_form::close(func);
+    structure
+}
+
+/// Whether the structured form would be so deep, or have so many flags, that vector code takes too long to compile.
+pub fn is_tangled(func: &Function) -> bool {
+    const FEW_BASIC_BLOCKS: usize = 64;
+    func.reverse_postorder().len() > FEW_BASIC_BLOCKS && nest(&mut func.clone(), Budget::new(func)).is_none()
+}
+
+/// Rewrites the edges, unless that takes more than `budget`. SSA form is then broken.
+fn nest(func: &mut Function, mut budget: Budget) -> Option<Structure> {
     let end = func.add_block();
     func[end].terminator = Terminator::Return(None);
     for block in func.reverse_postorder() {
@@ -57,12 +72,9 @@ pub fn structure(func: &mut Function) -> Structure {
             func[block].terminator = Terminator::Jump(Edge::new(end, &[]));
         }
     }
-    let mut structure = structure_loops(func, end);
-    structure_branches(func, &mut structure);
-    opt::ssa::repair(func);
-    forward_trivial_params(func);
-    opt::loop_form::close(func);
-    structure
+    let mut structure = structure_loops(func, end, &mut budget)?;
+    structure_branches(func, &mut structure, &mut budget)?;
+    Some(structure)
 }
 
 fn target(func: &Function, (from, index): EdgeRef) -> Block {
@@ -70,13 +82,14 @@ fn target(func: &Function, (from, index): EdgeRef) -> Block {
 }
 
 /// Gives each loop one latch that is also its only exit, innermost loops first.
-fn structure_loops(func: &mut Function, end: Block) -> Structure {
+fn structure_loops(func: &mut Function, end: Block, budget: &mut Budget) -> Option<Structure> {
     let mut structure = Structure::default();
     loop {
         let cfg = Cfg::new(func);
         let loops = Loops::new(&cfg, &Dominators::new(&cfg));
         let pending = || loops.all.iter().filter(|(_, data)| !structure.is_header(data.header));
-        let Some(depth) = pending().map(|(_, data)| data.depth).max() else { return structure };
+        let Some(depth) = pending().map(|(_, data)| data.depth).max() else { return Some(structure) };
+        budget.spend(cfg.order.len())?;
         let deepest = pending().filter(|(_, data)| data.depth == depth);
         let deepest: Vec<_> =
             deepest.map(|(id, data)| (id, data.header, loops.exits(func, id).collect::<Vec<_>>())).collect();
@@ -94,6 +107,7 @@ fn structure_loops(func: &mut Function, end: Block) -> Structure {
                 _ => {
                     let edges = [back, exits].concat();
                     let funnel = Funnel::new(func, &edges);
+                    budget.spend(funnel.width(func) * edges.len())?;
                     let latch = funnel.gather(func, &edges);
                     funnel.dispatch(func, latch);
                     if let Terminator::Jump(forever) = func[latch].terminator.clone() {
@@ -111,7 +125,7 @@ fn structure_loops(func: &mut Function, end: Block) -> Structure {
 }
 
 /// Gives each conditional a join of its own, outermost first.
-fn structure_branches(func: &mut Function, structure: &mut Structure) {
+fn structure_branches(func: &mut Function, structure: &mut Structure, budget: &mut Budget) -> Option<()> {
     let mut entries = SecondaryMap::<Block, u32>::new();
     for block in func.reverse_postorder() {
         for edge in structure.forward_edges(func, block) {
@@ -134,12 +148,13 @@ fn structure_branches(func: &mut Function, structure: &mut Structure) {
                     entries[start] = 1;
                     start
                 });
-                let leaving = starts.map(|start| leaving_edges(func, structure, &entries, start));
+                let leaving = starts.map(|start| leaving_edges(func, structure, &entries, start, budget));
                 let all = leaving.concat();
                 for &edge in &all {
                     entries[target(func, edge)] -= 1;
                 }
                 let funnel = Funnel::new(func, &all);
+                budget.spend(funnel.width(func) * all.len())?;
                 let join = funnel.gather(func, &[]);
                 for (start, edges) in starts.into_iter().zip(&leaving) {
                     let end = funnel.gather(func, edges);
@@ -158,6 +173,7 @@ fn structure_branches(func: &mut Function, structure: &mut Structure) {
             }
         }
     }
+    Some(())
 }
 
 /// The edges that leave the part of the graph that `start` dominates.
@@ -166,6 +182,7 @@ fn leaving_edges(
     structure: &Structure,
     entries: &SecondaryMap<Block, u32>,
     start: Block,
+    budget: &mut Budget,
 ) -> Vec<EdgeRef> {
     let mut arrived = FxHashMap::<Block, u32>::default();
     let mut edges = Vec::new();
@@ -181,6 +198,7 @@ fn leaving_edges(
             edges.push(edge);
         }
     }
+    budget.spend(edges.len());
     edges.retain(|&edge| arrived[&target(func, edge)] < entries[target(func, edge)]);
     edges
 }
@@ -195,6 +213,11 @@ impl Funnel {
     fn new(func: &Function, edges: &[EdgeRef]) -> Funnel {
         let mut seen = rustc_hash::FxHashSet::default();
         Funnel { targets: edges.iter().map(|&edge| target(func, edge)).filter(|&to| seen.insert(to)).collect() }
+    }
+
+    /// About how many parameters that basic block has.
+    fn width(&self, func: &Function) -> usize {
+        self.targets.iter().map(|&to| 1 + func[to].params.len()).sum()
     }
 
     /// Makes such a basic block, and redirects `edges` to it.
