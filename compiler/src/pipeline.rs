@@ -116,7 +116,8 @@ fn run(names: &[&str], module: &mut Module, target: &Target, options: &Options, 
 
 /// Runs a pass on all cores. The module that it sees has no bodies.
 fn for_all_bodies(module: &mut Module, pass: impl Fn(&Module, &mut Function) + Sync) {
-    let mut bodies: Vec<_> = module.functions.iter_mut().filter_map(|(id, decl)| Some((id, decl.body.take()?))).collect();
+    let mut bodies: Vec<_> =
+        module.functions.iter_mut().filter_map(|(id, decl)| Some((id, decl.body.take()?))).collect();
     parallel::map(bodies.iter_mut().collect(), |(_, body)| pass(module, body));
     for (id, body) in bodies {
         module.functions[id].body = Some(body);

@@ -4,9 +4,7 @@
 import argparse
 import os
 import re
-import resource
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -223,7 +221,7 @@ def repeat_kernels(source: str, as_one: bool, count: int) -> str:
         source = source.replace(mark[0], f"{mark[1]} = !{{}}")
     numbered = {f"!{1_000_000 + at}": annotation for at, annotation in enumerate(annotations)}
     added += [f"{number} = {annotation}" for number, annotation in numbered.items()]
-    source = re.sub(r"^!nvvm.annotations = .*", f"!nvvm.annotations = !{{{', '.join(numbered)}}}", source, flags=re.M)
+    source = re.sub(r"(?m)^(!nvvm.annotations = ).*", rf"\1!{{{', '.join(numbered)}}}", source)
     return "\n".join([source, *added, ""]).replace(" noinline", "")
 
 
@@ -238,8 +236,7 @@ def measure(command: list[str], rounds: int, patience: int, folder: Path) -> Cos
     for _ in range(rounds):
         # A child of this process would count this process's memory as its own.
         timed = ["time", "--format=%M", f"--output={folder / 'peak'}", *command]
-        limit = partial(resource.setrlimit, resource.RLIMIT_CPU, (patience, patience))
-        _, status, usage = os.wait4(subprocess.Popen(timed, preexec_fn=limit).pid, 0)
+        _, status, usage = os.wait4(os.posix_spawnp("prlimit", ["prlimit", f"--cpu={patience}", *timed], os.environ), 0)
         if status != 0:
             return None
         costs.append(Cost(1000 * (usage.ru_utime + usage.ru_stime), int((folder / "peak").read_text()) / 1024))
@@ -261,7 +258,7 @@ def main() -> int:
     parser.add_argument("--patience", type=int, default=60, help="the CPU seconds after which a run has failed")
     parser.add_argument("--keep", type=Path, help="a folder to leave the inputs in")
     args = parser.parse_args()
-    for program in filter(None, ["time", args.kcc, args.clang]):
+    for program in filter(None, ["prlimit", "time", args.kcc, args.clang]):
         if shutil.which(program) is None:
             parser.error(f"cannot find the program `{program}`")
 
@@ -272,8 +269,10 @@ def main() -> int:
     }
     for shape in (barriers, conditional_barriers, barriers_in_loops, divergent_barriers):
         inputs[shape.__name__] = (partial(generate, shape), 40)
-    for shape in (ifs, nested_ifs, else_ifs, cases, early_returns, loops, nested_loops, doubling_calls):
+    for shape in (ifs, nested_ifs, else_ifs, cases, early_returns, loops):
         inputs[shape.__name__] = (partial(generate, shape), 100)
+    for shape in (nested_loops, doubling_calls):
+        inputs[shape.__name__] = (partial(generate, shape), 12)
     names = args.only.split(",") if args.only else list(inputs)
     if unknown := set(names) - set(inputs):
         parser.error(f"there is no input {', '.join(sorted(unknown))}; there are {', '.join(inputs)}")

@@ -1,7 +1,7 @@
 //! Which object an address points into, and whether two accesses can touch the same bytes.
 
 use super::Cfg;
-use crate::ir::{Function, GlobalId, Module, Op, Order, Space, Special, Value};
+use crate::ir::{Flags, Function, GlobalId, Module, Op, Order, Space, Special, Value};
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
@@ -24,15 +24,28 @@ pub enum Base {
 struct Origin {
     base: Base,
     space: Option<Space>,
+    param: Option<Param>,
+}
+
+/// The kernel parameter that an address is computed from.
+#[derive(Clone, Copy, PartialEq, Debug)]
+struct Param {
+    offset: u32,
+    is_restricted: bool,
 }
 
 impl Origin {
-    const UNKNOWN: Origin = Origin { base: Base::Unknown, space: None };
+    const UNKNOWN: Origin = Origin::new(Base::Unknown, None);
+
+    const fn new(base: Base, space: Option<Space>) -> Origin {
+        Origin { base, space, param: None }
+    }
 
     fn join(self, other: Origin) -> Origin {
         Origin {
             base: if self.base == other.base { self.base } else { Base::Unknown },
             space: self.space.filter(|_| self.space == other.space),
+            param: self.param.filter(|_| self.param == other.param),
         }
     }
 }
@@ -261,6 +274,9 @@ impl Provenance {
         if a.space.zip(b.space).is_some_and(|(a, b)| kind(a) != kind(b)) {
             return false;
         }
+        if a.param.zip(b.param).is_some_and(|(a, b)| a.offset != b.offset && (a.is_restricted || b.is_restricted)) {
+            return false;
+        }
         match (a.base, b.base) {
             (a, b) if a == b => true,
             (Base::Alloca(alloca), Base::Unknown | Base::Frame)
@@ -283,19 +299,19 @@ fn is_plain_write(op: Op) -> bool {
 
 /// The origin of a value that does not inherit one.
 fn source(module: &Module, func: &Function, inst: Value) -> Origin {
-    let argument = Origin { base: Base::Argument, space: Some(Space::Global) };
+    let argument = Origin::new(Base::Argument, Some(Space::Global));
     match func[inst].op {
         Op::GlobalAddr(id) => {
             let global = &module.globals[id];
-            Origin {
-                base: if global.dynamic { Base::DynamicShared } else { Base::Global(id) },
-                space: Some(global.space),
-            }
+            Origin::new(if global.dynamic { Base::DynamicShared } else { Base::Global(id) }, Some(global.space))
         }
-        Op::Alloca { .. } => Origin { base: Base::Alloca(inst), space: Some(Space::Private) },
-        Op::Special(Special::Params) => Origin { base: Base::Params, space: None },
-        Op::Special(Special::Frame) => Origin { base: Base::Frame, space: None },
-        Op::Param { .. } => argument,
+        Op::Alloca { .. } => Origin::new(Base::Alloca(inst), Some(Space::Private)),
+        Op::Special(Special::Params) => Origin::new(Base::Params, None),
+        Op::Special(Special::Frame) => Origin::new(Base::Frame, None),
+        Op::Param { offset, .. } => {
+            let is_restricted = func[inst].flags.contains(Flags::RESTRICT);
+            Origin { param: Some(Param { offset, is_restricted }), ..argument }
+        }
         Op::Load(_) => {
             let sums = |&address: &Value| (func[address].op == Op::PtrAdd).then(|| func[address].args[0]);
             let mut addresses = std::iter::successors(Some(func[inst].args[0]), sums).take(4);

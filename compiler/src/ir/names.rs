@@ -61,11 +61,12 @@ names!(ORDER, order: Order {
     Invariant => "invariant", Plain => "plain", Volatile => "volatile", Relaxed => "relaxed", Ordered => "ordered",
 });
 
-pub const FLAGS: [(Flags, &str); 4] = [
+pub const FLAGS: [(Flags, &str); 5] = [
     (Flags::NO_SIGNED_WRAP, "nsw"),
     (Flags::NO_UNSIGNED_WRAP, "nuw"),
     (Flags::CONTRACT, "contract"),
     (Flags::IN_RANGE, "in_range"),
+    (Flags::RESTRICT, "restrict"),
 ];
 
 /// The operations that are a name and nothing more, other than those in the tables above.

@@ -347,6 +347,8 @@ bitflags::bitflags! {
         /// Unlike the others, proved by the compiler for every lane, active or not: a shift's amount is below the
         /// width, a divisor is not 0 or a signed -1, or a float converts to an integer without saturating.
         const IN_RANGE = 8;
+        /// A `Param` is `__restrict__`: nothing that changes is accessed both through it and through another.
+        const RESTRICT = 16;
     }
 }
 

@@ -4,8 +4,8 @@
 
 use super::cost::cost;
 use super::edit::Replacements;
+use super::loop_form::Flow;
 use super::memory::is_in_alloca;
-use crate::analysis::Cfg;
 use crate::ir::{Args, Block, Builder, Edge, Flags, Function, Module, Op, Order, Terminator, Value};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,13 +14,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const MAX_COST: u32 = 12;
 
 pub fn convert_branches(module: &Module, func: &mut Function) {
-    let cfg = Cfg::new(func);
+    let Flow { cfg, loops, .. } = Flow::new(func);
     let mut pass = Conversion { module, func, ways_in: SecondaryMap::new(), replacements: Replacements::default() };
     cfg.order.iter().for_each(|&block| pass.ways_in[block] = cfg.incoming(block).len());
     // Inner branches go first, and may leave their own side small enough.
     for &head in cfg.order.iter().rev() {
         while let Terminator::Branch(condition, edges) = pass.func[head].terminator.clone() {
-            if let [Some(a), Some(b)] = edges.each_ref().map(|edge| pass.side(head, edge)) {
+            // What a loop shares with its exit would join its test, and once that is rotated, go round the loop.
+            if let [Some(a), Some(b)] = edges.each_ref().map(|edge| pass.side(head, edge))
+                && loops.innermost(a) == loops.innermost(b)
+            {
                 pass.share_starts(head, [a, b]);
             }
             if !pass.convert_diamond(head, condition, &edges) && !pass.merge_tests(head, condition, &edges) {

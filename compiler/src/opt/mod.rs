@@ -131,6 +131,8 @@ pub fn optimize(module: &Module, func: &mut Function, has_fma: bool) {
     simplify(module, func);
     unroll_loops(module, func);
     narrow_parameters(func);
+    // A flag that a loop sets is a constant on the way around it.
+    thread_jumps(func);
     divide_by_constants(func);
     convert_branches(module, func);
     simplify(module, func);

@@ -130,7 +130,13 @@ impl Guesses {
         match (op, constant) {
             (Op::Load(_), _) => of(0).filter(|&stride| stride == 0),
             _ if !op.is_pure() => None,
-            (Op::Select, _) => self.steepest(shapes, args[1..].iter().copied()),
+            (Op::Select, _) => self.steepest(shapes, args[1..].iter().copied()).or_else(|| {
+                // In `i + (i < n - 1)`, the test seldom changes within a gang.
+                let test = &func[args[0]];
+                let is_edge = matches!(test.op, Op::Compare(op) if op != Compare::Eq && op != Compare::Ne)
+                    && test.args.iter().all(|&side| shapes.of(side) != Shape::Varying);
+                (is_edge && of(1) == Some(0) && of(2) == Some(0)).then_some(0)
+            }),
             _ if (0..args.len()).all(|index| of(index) == Some(0)) => Some(0),
             (Op::Convert(Convert::SignExtend | Convert::ZeroExtend | Convert::Truncate), _) => of(0),
             (Op::PtrAdd | Op::Binary(Add | Or), _) => Some(of(0)?.wrapping_add(of(1)?)),

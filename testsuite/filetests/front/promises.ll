@@ -1,6 +1,6 @@
 ; What the source promises is kept where our operation has the same width, and addresses have one shape.
 ; run:
-define ptx_kernel void @k(ptr %p, i32 %i, i16 %narrow, float %x) {
+define ptx_kernel void @k(ptr noalias %p, i32 %i, i16 %narrow, float %x) {
   %sum = add nuw nsw i32 %i, 1
   %joined = or disjoint i32 %sum, 64
   %index = zext nneg i32 %joined to i64

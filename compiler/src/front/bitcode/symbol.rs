@@ -9,6 +9,7 @@ pub(super) struct Attributes {
     param: Option<usize>,
     /// With the position of its type, which LLVM 10 may leave out.
     by_value: Option<Option<u64>>,
+    no_alias: bool,
     align: u64,
     bounds: Option<[Option<u64>; 3]>,
 }
@@ -30,6 +31,7 @@ impl Reader<'_> {
     pub(super) fn attribute_groups(&mut self, block: Block) -> Parsed<()> {
         const ALIGN: u64 = 1;
         const BY_VALUE: u64 = 3;
+        const NO_ALIAS: u64 = 9;
         for mut record in self.stream.records(block)? {
             let [id, target] = record.take()?;
             // 0 is the result, and all ones the function.
@@ -54,6 +56,7 @@ impl Reader<'_> {
                 match key {
                     ALIGN => group.align = value.filter(|align| align.is_power_of_two()).unwrap_or(0),
                     BY_VALUE => group.by_value = Some(value),
+                    NO_ALIAS => group.no_alias = true,
                     _ => {}
                 }
             }
@@ -166,7 +169,7 @@ impl Reader<'_> {
         for group in self.attributes(attributes) {
             function.bounds = group.bounds.unwrap_or(function.bounds);
             if let Some(param) = group.param.and_then(|index| function.params.get_mut(index)) {
-                param.align = group.align;
+                (param.align, param.no_alias) = (group.align, group.no_alias);
                 if let Some(position) = group.by_value {
                     param.by_value =
                         position.map(|position| self.type_at(position, record)).transpose()?.or(param.pointee);

@@ -86,7 +86,8 @@ impl Body<'_, '_> {
             let kind = self.kind(ty)?;
             let stored = if kind == Kind::BOOL { Kind::Int(8) } else { kind };
             let op = Op::Param { offset: place.offset, bytes: place.size as u8 };
-            let value = Num::new(stored, self.b.push(op, stored.piece_type(), &[]));
+            let flags = if param.no_alias { ir::Flags::RESTRICT } else { ir::Flags::empty() };
+            let value = Num::new(stored, self.b.push_flagged(op, stored.piece_type(), &[], flags));
             return Ok(if kind == stored { value } else { integer::resize(&mut self.b, &value, 1, false) }.pieces);
         }
         let params = self.b.special(Special::Params);

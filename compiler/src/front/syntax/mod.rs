@@ -143,6 +143,7 @@ pub(crate) struct Param {
     pub pointee: Option<TypeId>,
     /// The type of the callee's own copy of what the parameter points to.
     pub by_value: Option<TypeId>,
+    pub no_alias: bool,
     /// 0 if none is given.
     pub align: u64,
 }

@@ -242,6 +242,10 @@ impl<'s> Parser<'s> {
                         self.expect(')')?;
                     }
                 }
+                Kind::Word("noalias") => {
+                    self.advance();
+                    param.no_alias = true;
+                }
                 Kind::Word("byval") => {
                     self.advance();
                     param.by_value = param.pointee;

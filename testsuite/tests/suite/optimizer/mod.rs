@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod control;
+mod nesting;
 
 use kcc::interpret::Random;
 use kcc::ir::parse;
@@ -14,6 +15,8 @@ pub fn tests() -> Vec<Trial> {
         crate::test("optimizer/division", || seeds(600, arithmetic::division_is_exact)),
         crate::test("optimizer/control", || seeds(150, control::passes_keep_memory)),
         crate::test("optimizer/inlining_budget", inlining_has_a_budget),
+        crate::test("optimizer/deep_branches", nesting::deep_branches_stay_scalar),
+        crate::test("optimizer/deep_loops", nesting::deep_loops_are_refused),
     ]
 }
 
