@@ -184,7 +184,11 @@ impl Shapes {
             Op::Warp(op) if self.among == Among::Warp => uniform_if(match op {
                 Warp::Sync | Warp::ActiveMask => true,
                 Warp::Ballot | Warp::Reduce(_) => self.is_uniform(args[0]),
-                Warp::Shuffle => self.is_uniform(args[1]) || self.is_uniform(args[2]),
+                // With part of a warp, some threads may read a lane that gives 0.
+                Warp::Shuffle => {
+                    let is_whole = func.as_const(args[0]) == Some(u32::MAX.into());
+                    (is_whole && self.is_uniform(args[1])) || self.is_uniform(args[2])
+                }
                 Warp::Match => false,
             }),
             _ => uniform_if(all_uniform && op.is_pure()),

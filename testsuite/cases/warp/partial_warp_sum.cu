@@ -9,6 +9,15 @@ __global__ void sum_first(const u32 *in, u32 *out, u32 count) {
   if (threadIdx.x == 0) *out = value;
 }
 
+// One thread is left, so every value is uniform.
+__global__ void sum_one(const u32 *in, u32 *out) {
+  u32 members = __ballot_sync(~0u, threadIdx.x == 0);
+  if (threadIdx.x != 0) return;
+  u32 value = *in;
+  for (int offset = 16; offset > 0; offset /= 2) value += __shfl_down_sync(members, value, offset);
+  *out = value;
+}
+
 int main() {
   Buf<u32> in = random_buf(64), out(1);
   for (int threads : {32, 40})
@@ -18,5 +27,8 @@ int main() {
       out.down();
       EQ(out[0], sum, count);
     }
+  sum_one<<<1, 32>>>(in.d, out.d);
+  out.down();
+  EQ(out[0], in[0], 0);
   return pass();
 }
