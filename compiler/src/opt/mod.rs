@@ -8,6 +8,7 @@ mod contract;
 mod copies;
 mod cost;
 mod dead;
+mod dead_loops;
 mod dead_stores;
 mod divide;
 pub(crate) mod edit;
@@ -38,6 +39,7 @@ pub use carry::carry_in_registers;
 pub use contract::contract;
 pub use copies::{expand_small_copies, read_in_place};
 pub use dead::remove_dead;
+pub use dead_loops::remove_dead_loops;
 pub use dead_stores::remove_dead_stores;
 pub use divide::divide_by_constants;
 pub use edit::compact;
@@ -85,6 +87,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("read_in_place", read_in_place),
     ("reassociate", |_, func| reassociate(func)),
     ("remove_dead", remove_dead),
+    ("remove_dead_loops", remove_dead_loops),
     ("remove_dead_stores", remove_dead_stores),
     ("rotate", rotate_loops),
     ("simplify", simplify),
@@ -129,6 +132,7 @@ pub fn optimize(module: &Module, func: &mut Function, has_fma: bool) {
     expand_small_copies(func);
     rotate_loops(module, func);
     simplify(module, func);
+    remove_dead_loops(module, func);
     unroll_loops(module, func);
     narrow_parameters(func);
     // A flag that a loop sets is a constant on the way around it.
