@@ -58,11 +58,7 @@ fn list(root: &Path, folder: &Path, files: &mut Vec<(PathBuf, PathBuf)>) -> Resu
 fn build_library(runtime: &Path, out: &Path) -> Result<PathBuf> {
     let package = out.join("library");
     fs::create_dir_all(&package)?;
-    let tuning = if env::var("PROFILE")? == "release" {
-        "lto = true\ncodegen-units = 1"
-    } else {
-        "opt-level = 2\nincremental = true"
-    };
+    let tuning = if env::var("PROFILE")? == "release" { "lto = true\ncodegen-units = 1" } else { "opt-level = 2" };
     let manifest = format!(
         "[workspace]\n[package]\nname = \"library\"\nedition = \"2024\"\n\
          [lib]\npath = \"lib.rs\"\ncrate-type = [\"staticlib\"]\n\
