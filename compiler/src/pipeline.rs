@@ -114,11 +114,17 @@ fn run(names: &[&str], module: &mut Module, target: &Target, options: &Options, 
     Ok(())
 }
 
-/// Runs a pass on all cores. The module that it sees has no bodies.
+/// Runs a pass on all cores, if there is enough to do. The module that it sees has no bodies.
 fn for_all_bodies(module: &mut Module, pass: impl Fn(&Module, &mut Function) + Sync) {
+    /// In values.
+    const WORTH_THREADS: usize = 16_000;
     let mut bodies: Vec<_> =
         module.functions.iter_mut().filter_map(|(id, decl)| Some((id, decl.body.take()?))).collect();
-    parallel::map(bodies.iter_mut().collect(), |(_, body)| pass(module, body));
+    if bodies.iter().map(|(_, body)| body.values.len()).sum::<usize>() < WORTH_THREADS {
+        bodies.iter_mut().for_each(|(_, body)| pass(module, body));
+    } else {
+        parallel::map(bodies.iter_mut().collect(), |(_, body)| pass(module, body));
+    }
     for (id, body) in bodies {
         module.functions[id].body = Some(body);
     }
