@@ -5,6 +5,5 @@
 #include "cuda_runtime_templates.h"
 #include "surface_functions.h"
 #include "texture_fetch_functions.h"
-#include "texture_references.h"
 
 #endif

@@ -1,5 +1,6 @@
 /* Texture references: the `texture<...>` variables of programs from before CUDA 12. On the device, each is a variable
-   that holds the texture object to which it is bound. */
+   that holds the texture object to which it is bound. CUDA 12 leaves the name `texture` to the program, so kcc includes
+   this header only for sources that use that template. */
 #ifndef __KCC_TEXTURE_REFERENCES_H__
 #define __KCC_TEXTURE_REFERENCES_H__
 

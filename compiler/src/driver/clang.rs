@@ -120,7 +120,7 @@ impl Session<'_> {
         };
         command.args(plain.get_args());
         if !only_preprocesses {
-            command.args(self.mended_launches(source)?);
+            command.args(self.dialect_flags(source)?);
         }
         Ok(command)
     }

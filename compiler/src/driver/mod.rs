@@ -5,9 +5,9 @@
 
 mod binding;
 pub(crate) mod cargo;
-mod chevrons;
 mod clang;
 mod depend;
+mod dialect;
 mod files;
 mod flags;
 mod goals;

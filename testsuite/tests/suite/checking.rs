@@ -21,7 +21,12 @@ fn build_and_run(source: &Path, flags: &[&str], workers: &str) -> Result<process
     let scratch = tempfile::tempdir()?;
     let (program, text) = (scratch.path().join("checked"), std::fs::read_to_string(source)?);
     let mut command = process::kcc();
-    command.current_dir(source.with_file_name("")).args(["--check", "-I."]).args(flags).arg(source);
+    command
+        .current_dir(source.with_file_name(""))
+        .args(["--check", "-I"])
+        .arg(files::testsuite("bench"))
+        .args(flags)
+        .arg(source);
     command.args(files::directives(&text, "args").flat_map(str::split_whitespace));
     process::compile(command.arg("-o").arg(&program))?;
     process::run(Command::new(program).arg("--small").env("KCC_THREADS", workers).current_dir(&scratch))

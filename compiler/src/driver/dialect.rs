@@ -1,6 +1,7 @@
-//! Accepts launches written `kernel << <grid, block >> > (...)`, as editors format them and nvcc reads them.
+//! Accepts two things that older programs have, and that must be seen in the text before clang reads it.
 //!
-//! Clang is handed a copy of each such file in place of the original. Only spaces move, so places stay the same.
+//! Launches written `kernel << <grid, block >> > (...)`, as editors format them: clang is handed a mended copy of each
+//! such file. Only spaces move, so places stay the same. And `texture<...>` references, which get their header.
 
 use super::session::Session;
 use crate::Result;
@@ -12,9 +13,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 impl Session<'_> {
-    /// The flags that stand the copies in for `source` and for the files that it includes with quotes.
-    pub(super) fn mended_launches(&self, source: &Path) -> Result<Vec<OsString>> {
+    /// The flags that `source` and the files that it includes with quotes call for.
+    pub(super) fn dialect_flags(&self, source: &Path) -> Result<Vec<OsString>> {
         let (mut flags, mut seen, mut work) = (Vec::new(), FxHashSet::default(), vec![source.to_owned()]);
+        let mut has_references = false;
         while let Some(path) = work.pop() {
             // What cannot be read is clang's to report. It parts the two paths at the first semicolon.
             let is_new = path.is_file() && fs::canonicalize(&path).is_ok_and(|real| seen.insert(real));
@@ -25,11 +27,16 @@ impl Session<'_> {
                 let folders = path.parent().into_iter().chain(self.request.include_folders.iter().map(AsRef::as_ref));
                 work.extend(folders.map(|folder| folder.join(name)).find(|path| path.is_file()));
             }
+            has_references |=
+                tokens.windows(2).any(|two| text[two[0].clone()] == *b"texture" && text[two[1].clone()] == *b"<");
             let mended = mend(&text, &tokens);
             if mended != text {
                 let pair = [path, self.scratch_file("mended.cu", mended)?].map(OsString::from).join(OsStr::new(";"));
                 flags.extend(["-Xclang".into(), "-remap-file".into(), "-Xclang".into(), pair]);
             }
+        }
+        if has_references {
+            flags.extend(["-include".into(), "texture_references.h".into()]);
         }
         Ok(flags)
     }
