@@ -1,3 +1,4 @@
+// unchecked: threads read the level of a vertex while others set it, which changes no result.
 #include "bench.h"
 #include "bfs.kernel"
 
