@@ -30,6 +30,10 @@ const CUDA: &str = "--cuda-gpu-arch=sm_70 --cuda-path=/dev/null -nocudainc -nocu
 const DEVICE: &str = "--cuda-device-only -Xclang -target-feature -Xclang +ptx70 -fno-unroll-loops -fno-vectorize \
     -fno-slp-vectorize -gline-tables-only -fno-discard-value-names -w";
 
+/// Earlier optimizers take a barrier not to change a `__shared__` variable whose address is never taken, and move loads
+/// of it above the barrier.
+const OLDEST_TO_OPTIMIZE: u32 = 17;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Side {
     Host,
@@ -143,7 +147,9 @@ impl Session<'_> {
             }
             Side::Device => {
                 // The checker must see the accesses that an optimizer would drop as undefined.
-                let plain = request.optimization.as_deref() == Some("0") || request.options.check;
+                let plain = request.optimization.as_deref() == Some("0")
+                    || request.options.check
+                    || self.clang()?.version < OLDEST_TO_OPTIMIZE;
                 command.args(DEVICE.split(' ')).arg(if plain { "-O0" } else { "-O2" });
                 command.args(language_flags(&request.host_flags)).args(&request.device_flags);
             }

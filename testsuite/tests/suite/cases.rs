@@ -39,6 +39,10 @@ fn builds(case: &str) -> Vec<Build> {
     let mut ways: Vec<_> = process::simd_widths().into_iter().map(|width| vec!["--simd", width]).collect();
     ways.pop();
     ways.push(vec!["--general-scheduler"]);
+    if case.ends_with("ticket_order.cu") {
+        // The optimizers of old clangs break this one.
+        builds.extend(clangs.iter().map(|&clang| Build { clang: Some(clang.into()), flags: vec!["-O3"] }));
+    }
     let start: usize = case.bytes().map(usize::from).sum();
     for turn in (start..).take(ways.len().max(clangs.len())) {
         let flags = [&[LEVELS[(turn + start / 2) % 2]], &ways[turn % ways.len()][..]].concat();
