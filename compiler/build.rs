@@ -101,6 +101,10 @@ fn condense(library: &Path, out: &Path) -> Result<PathBuf> {
     }
     trim.args(EXPORTED.map(|prefix| format!("--keep-global-symbol={prefix}*")));
     run(link.arg(library).arg("-o").arg(&object))?;
+    // What only discarded code referred to stays undefined, and loses its weak binding. A shared library would need it.
+    let table = run(binutil("readelf")?.args(["--syms", "--wide"]).arg(&object))?;
+    let undefined = table.lines().filter_map(|line| line.split_once(" UND ")?.1.split_whitespace().next());
+    trim.args(undefined.map(|name| format!("--strip-unneeded-symbol={name}")));
     run(trim.arg(&object))?;
     run(binutil("ar")?.arg("crsD").arg(&archive).arg(&object))?;
     Ok(archive)

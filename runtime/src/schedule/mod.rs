@@ -21,6 +21,9 @@ const FIRST_POLLS: u32 = 16;
 /// How many more they get each time that the block is resumed.
 const LATER_POLLS: u32 = 2;
 
+/// How many turns in a row the pollers of a warp get to catch up with threads that ask for the active mask.
+const CATCH_UP_POLLS: u32 = 32;
+
 /// What the threads of a warp are doing, as masks. Threads that are live and in no other set wait for their warp.
 #[derive(Clone, Copy, Default)]
 struct Warp {
@@ -32,6 +35,9 @@ struct Warp {
     /// The earliest point at which threads are released, and those threads.
     point: u32,
     threads: u32,
+    /// How many threads have gathered to ask for the active mask, and the turns that pollers have had since the last.
+    gathered: u32,
+    catch_up_polls: u32,
     /// The `threadIdx` of the first thread.
     index: [u32; 3],
 }
@@ -228,6 +234,21 @@ impl Scheduler<'_> {
             }
         }
         self.state.runnable = self.state.runnable & !(1 << index) | u32::from(warp.threads != 0) << index;
+        if warp.threads != 0 && self.points[warp.point as usize].wait == wait::ACTIVE_MASK {
+            // Code without masks expects a warp to meet again after a loop that retries. But the pollers may also be
+            // waiting for these very threads, so they get only so many turns.
+            if warp.threads.count_ones() > warp.gathered {
+                (warp.gathered, warp.catch_up_polls) = (warp.threads.count_ones(), 0);
+            }
+            let behind =
+                bits(warp.polling).filter(|&lane| resume[lane] < warp.point).fold(0, |all, lane| all | 1 << lane);
+            if behind != 0 && warp.catch_up_polls < CATCH_UP_POLLS {
+                warp.catch_up_polls += 1;
+                (warp.polling, warp.released) = (warp.polling & !behind, warp.released | behind);
+                return self.choose(index);
+            }
+            warp.gathered = 0;
+        }
     }
 
     /// Releases some threads when none can run, or says why the block stops.

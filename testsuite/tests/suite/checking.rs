@@ -29,7 +29,8 @@ fn build_and_run(source: &Path, flags: &[&str], workers: &str) -> Result<process
         .arg(source);
     command.args(files::directives(&text, "args").flat_map(str::split_whitespace));
     process::compile(command.arg("-o").arg(&program))?;
-    process::run(Command::new(program).arg("--small").env("KCC_THREADS", workers).current_dir(&scratch))
+    let size = source.starts_with(files::testsuite("bench")).then_some("--small");
+    process::run(Command::new(program).args(size).env("KCC_THREADS", workers).current_dir(&scratch))
 }
 
 fn reports(source: &Path) -> Result {
