@@ -19,7 +19,8 @@ test:
 	$(CARGO) test --locked --workspace
 
 bench: all
-	.ci/require clang c++=g++ python3
+	.ci/require clang c++=g++ python3 /usr/include/CL/cl.h=opencl-c-headers \
+	    /usr/lib/x86_64-linux-gnu/libOpenCL.so=ocl-icd-opencl-dev
 	testsuite/bench/run --kcc "$(KCC)"
 
 fuzz:
