@@ -22,6 +22,7 @@
 #include <time.h>
 #include <type_traits>
 #include <limits>
+#include <utility>
 
 /* Only now, since the C library hides types from what it takes for nvcc. */
 #define __CUDACC__ 1
