@@ -53,8 +53,16 @@ pub enum Among {
         lanes: u8,
         aligned: bool,
     },
-    /// A warp of a block whose rows are whole warps.
-    Warp,
+    Warp(Warps),
+}
+
+/// How warps lie in their block.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Warps {
+    /// Each row is a whole number of warps.
+    InRows,
+    /// A warp may span rows, and the last may be partial.
+    AcrossRows,
 }
 
 impl Among {
@@ -181,7 +189,7 @@ impl Shapes {
             Op::Load(access) => uniform_if(all_uniform && (access.order <= Order::Plain || self.among != Among::Block)),
             Op::Call(callee) => uniform_if(all_uniform && module.functions[callee].pure),
             Op::BarrierCount => Shape::UNIFORM,
-            Op::Warp(op) if self.among == Among::Warp => uniform_if(match op {
+            Op::Warp(op) if matches!(self.among, Among::Warp(_)) => uniform_if(match op {
                 Warp::Sync | Warp::ActiveMask => true,
                 Warp::Ballot | Warp::Reduce(_) => self.is_uniform(args[0]),
                 // With part of a warp, some threads may read a lane that gives 0.
@@ -198,11 +206,12 @@ impl Shapes {
     fn special(&self, special: Special) -> Shape {
         let align = self.among.lanes().ilog2();
         match (special, self.among) {
-            (Special::ThreadIdx(_) | Special::ThreadRank, Among::Block) => Shape::Varying,
+            (Special::ThreadIdx(_) | Special::ThreadRank, Among::Block)
+            | (Special::ThreadIdx(_), Among::Warp(Warps::AcrossRows)) => Shape::Varying,
             (Special::ThreadIdx(Axis::X), Among::Gang { aligned: true, .. })
-            | (Special::ThreadIdx(Axis::X) | Special::ThreadRank, Among::Warp) => Shape::Affine { stride: 1, align },
+            | (Special::ThreadIdx(Axis::X) | Special::ThreadRank, Among::Warp(_)) => Shape::Affine { stride: 1, align },
             (Special::ThreadIdx(Axis::X) | Special::ThreadRank, _) => Shape::Affine { stride: 1, align: 0 },
-            (Special::BlockDim(Axis::X), Among::Warp) => Shape::Affine { stride: 0, align },
+            (Special::BlockDim(Axis::X), Among::Warp(Warps::InRows)) => Shape::Affine { stride: 0, align },
             _ => Shape::UNIFORM,
         }
     }

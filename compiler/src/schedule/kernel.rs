@@ -2,23 +2,32 @@
 
 use super::frame::{self, FrameLayout};
 use super::{Context, Settings, endings, general, lock_step, polling, resolved, transpose};
-use crate::analysis::{Control, Provenance};
+use crate::analysis::{Control, Provenance, Warps};
 use crate::error::{Error, Result};
 use crate::ir::*;
 use crate::{opt, vector};
 
-/// A fallback for other block shapes is compiled as scalar code if it has more instructions than this.
+/// With more instructions than this, a kernel gets vector code only for the block shapes that it seems written for.
 const MAX_VECTOR_FALLBACK: usize = 600;
 
-/// The general form of a resolved kernel. It runs the launches whose warps are to be shuffled.
+/// A further form of a kernel. The form before it passes on the launches whose warps are to be shuffled.
 #[derive(Clone, Copy)]
 pub struct Fallback {
     pub function: FuncId,
-    /// Whether it also runs the blocks whose rows are not whole warps.
+    /// Whether it is also passed the blocks whose rows are not whole warps.
     pub for_split_warps: bool,
 }
 
-/// Makes the function of the kernel `index` run one block of `func`'s threads.
+/// One way to run a block.
+struct Form {
+    /// Of its symbol.
+    suffix: &'static str,
+    body: Function,
+    layout: FrameLayout,
+    private_size: u64,
+}
+
+/// Makes the function of the kernel `index` run one block of `func`'s threads. Gives its other forms.
 pub fn schedule(
     module: &mut Module,
     index: usize,
@@ -26,7 +35,7 @@ pub fn schedule(
     calls_out: bool,
     settings: Settings,
     remarks: &mut Vec<String>,
-) -> Result<Option<Fallback>> {
+) -> Result<Vec<Fallback>> {
     let Kernel { name, function, .. } = module.kernels[index].clone();
     endings::rejoin_traps(&mut func);
     opt::loop_form::normalize(&mut func);
@@ -39,8 +48,12 @@ pub fn schedule(
     let has_warps = func.insts().any(|inst| lock_step::involves_warp(&func, &provenance, inst));
     let is_flat = !vector::reads_axis(&func, Axis::Y) && !vector::reads_axis(&func, Axis::Z);
     let size = func.insts().count();
-    let mut layout = FrameLayout::new();
-    let mut cx = Context::new(module, name.clone(), settings.register_lanes, is_flat, remarks);
+    let resolve = |suffix, func, warps, remarks: &mut Vec<String>| {
+        let mut layout = FrameLayout::new();
+        let mut cx = Context::new(module, format!("{name}{suffix}"), settings.register_lanes, is_flat, remarks);
+        let body = resolved::schedule(&mut cx, func, warps, &mut layout);
+        body.map(|body| Form { suffix, body, layout, private_size: cx.private_size })
+    };
     let resolved = if settings.always_general {
         Err("that was asked for".into())
     } else if let Some(&id) = polling::polling_loops(&func, &control, &provenance).first() {
@@ -53,15 +66,23 @@ pub fn schedule(
         && settings.register_lanes > 1
         && let Some(exchanged) = transpose::if_better(module, &func, &control)
     {
-        resolved::schedule(&mut cx, exchanged, false, &mut layout).map(|mut form| {
-            cx.remarks.push(format!("{name}: gangs run along threadIdx.y"));
-            transpose::exchange(&mut form);
+        resolve("", exchanged, None, remarks).map(|mut form| {
+            remarks.push(format!("{name}: gangs run along threadIdx.y"));
+            transpose::exchange(&mut form.body);
             form
         })
     } else {
-        resolved::schedule(&mut cx, func.clone(), has_warps, &mut layout)
+        resolve("", func.clone(), has_warps.then_some(Warps::InRows), remarks)
     };
-    let (mut private_size, mut frame_size) = (cx.private_size, layout.size());
+
+    const SPLIT_WARPS: &str = "runs the blocks whose rows are not whole warps";
+    let (is_small, mut said) = (size <= MAX_VECTOR_FALLBACK, vec![format!("{name}.across: {SPLIT_WARPS}")]);
+    let across = (resolved.is_ok() && has_warps && (is_small || !is_flat))
+        .then(|| resolve(".across", func.clone(), Some(Warps::AcrossRows), &mut said).ok())
+        .flatten();
+    if across.is_some() {
+        remarks.append(&mut said);
+    }
 
     // A form that only serves `KCC_SEED` is neither fast nor worth a remark.
     let (general_name, mut unsaid) = (format!("{name}.general"), Vec::new());
@@ -70,34 +91,42 @@ pub fn schedule(
             remarks.push(format!("{general_name}: threads are scheduled at run time, since {reason}"));
             Some((settings.register_lanes, remarks))
         }
-        Ok(_) if has_warps => {
-            remarks.push(format!("{general_name}: runs the blocks whose rows are not whole warps"));
-            Some((if size > MAX_VECTOR_FALLBACK { 1 } else { settings.register_lanes }, remarks))
+        Ok(_) if has_warps && across.is_none() => {
+            remarks.push(format!("{general_name}: {SPLIT_WARPS}"));
+            Some((if is_small { settings.register_lanes } else { 1 }, remarks))
         }
         Ok(_) => settings.can_shuffle.then_some((1, &mut unsaid)),
     };
     let general = general.map(|(register_lanes, remarks)| {
         let (symbols, mut layout) = (general::Symbols::declare(module, &name), FrameLayout::new());
         let mut cx = Context::new(module, general_name, register_lanes, is_flat, remarks);
-        let (form, points) = general::schedule(&mut cx, func, symbols, &mut layout);
-        (private_size, frame_size) = (cx.private_size, frame_size.zip(layout.size()).map(|(a, b)| a.max(b)));
+        let (body, points) = general::schedule(&mut cx, func, symbols, &mut layout);
+        let private_size = cx.private_size;
         symbols.define_points(module, &points);
-        form
+        Form { suffix: ".general", body, layout, private_size }
     });
+    let forms: Vec<_> = resolved.into_iter().chain(across).chain(general).collect();
 
     let FuncDecl { name: symbol, loc, .. } = module.functions[function].clone();
     let too_large =
         || Error::at(module, loc, format!("kernel `{name}` needs more than 1 GiB for the threads of a block"));
-    let frame_size = frame_size.ok_or_else(too_large)?;
+    let frame_size =
+        forms.iter().try_fold(0, |most, form| Some(form.layout.size()?.max(most))).ok_or_else(too_large)?;
     let resources = &mut module.kernels[index].resources;
-    (resources.frame_size, resources.private_size) = (frame_size, private_size as u32);
+    resources.frame_size = frame_size;
+    resources.private_size = forms.iter().fold(0, |most, form| most.max(form.private_size as u32));
     resources.cost = if control.loops.all.is_empty() && !calls_out { size.max(1) as u32 } else { 0 };
 
-    let mut forms = resolved.into_iter().chain(general).zip(["", ".general"]).map(|(mut body, suffix)| {
+    let mut decls = forms.into_iter().enumerate().map(|(position, Form { suffix, mut body, .. })| {
         frame::relax_atomics(&mut body);
+        let name = format!("{symbol}{}", if position == 0 { "" } else { suffix });
         let signature = Signature { params: Vec::new(), result: Type::I32 };
-        FuncDecl { name: format!("{symbol}{suffix}"), signature, body: Some(body), pure: false, loc }
+        FuncDecl { name, signature, body: Some(body), pure: false, loc }
     });
-    module.functions[function] = forms.next().expect("a kernel has a form");
-    Ok(forms.next().map(|decl| Fallback { function: module.functions.push(decl), for_split_warps: has_warps }))
+    module.functions[function] = decls.next().expect("a kernel has a form");
+    let fallback = |(position, decl)| Fallback {
+        function: module.functions.push(decl),
+        for_split_warps: has_warps && position == 0,
+    };
+    Ok(decls.enumerate().map(fallback).collect())
 }

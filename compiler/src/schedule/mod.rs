@@ -52,7 +52,7 @@ pub struct Scheduled {
 }
 
 struct ScheduledKernel {
-    fallback: Option<kernel::Fallback>,
+    fallbacks: Vec<kernel::Fallback>,
     shared: SharedLayout,
 }
 
@@ -114,8 +114,8 @@ pub fn schedule(module: &mut Module, settings: Settings, remarks: &mut Vec<Strin
         let mut shared = if calls_out { common.clone() } else { SharedLayout::default() };
         shared.add_variables_of(module, &thread)?;
         module.kernels[index].resources.static_shared_size = shared.size as u32;
-        let fallback = kernel::schedule(module, index, thread, calls_out, settings, remarks)?;
-        kernels.push(ScheduledKernel { fallback, shared });
+        let fallbacks = kernel::schedule(module, index, thread, calls_out, settings, remarks)?;
+        kernels.push(ScheduledKernel { fallbacks, shared });
     }
     Ok(Scheduled { kernels, device_functions, common })
 }
@@ -138,14 +138,15 @@ pub fn lower(module: &mut Module, scheduled: Scheduled) {
             frame
         });
     }
-    for (index, ScheduledKernel { fallback, shared }) in kernels.iter().enumerate() {
+    for (index, ScheduledKernel { fallbacks, shared }) in kernels.iter().enumerate() {
         let Kernel { function, resources, .. } = module.kernels[index];
         let params_size = module.kernels[index].params.iter().map(|param| param.offset + param.size).max().unwrap_or(0);
-        for form in [function].into_iter().chain(fallback.map(|fallback| fallback.function)) {
+        let forms = [function].into_iter().chain(fallbacks.iter().map(|fallback| fallback.function));
+        for (position, form) in forms.enumerate() {
             lower_one(module, form, shared, &|body| {
                 entry::loop_over_blocks(body, shared.dynamic_offset(), resources.frame_size, params_size);
-                if let Some(fallback) = fallback.filter(|_| form == function) {
-                    entry::fall_back(body, fallback);
+                if let Some(&next) = fallbacks.get(position) {
+                    entry::fall_back(body, next);
                 }
                 body.params()[1]
             });

@@ -8,30 +8,30 @@ use super::frame::FrameLayout;
 use super::outline::{Input, Record, outline};
 use super::regions::{RegionId, Regions};
 use super::{Context, Plan, induction, interchange, lock_step, private, regions, twins};
-use crate::analysis::{Among, Control, Provenance, Shape, Shapes};
+use crate::analysis::{Among, Control, Provenance, Shape, Shapes, Warps};
 use crate::ir::*;
 use crate::vector::{self, Gangs, ThreadLoop};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use kcc_runtime::abi;
 use rustc_hash::FxHashMap;
 
-/// Gives the function that runs one block, or says why threads may not stay together. With `has_warps`, that function
-/// is only for blocks whose rows are whole warps.
+/// Gives the function that runs one block, or says why threads may not stay together. A kernel with warp
+/// operations is scheduled for `warps` that lie in one way.
 pub fn schedule(
     cx: &mut Context,
     func: Function,
-    has_warps: bool,
+    warps: Option<Warps>,
     layout: &mut FrameLayout,
 ) -> Result<Function, String> {
     let module = cx.module;
     let shapes =
         |func: &Function, control: &Control, among| Shapes::new(module, func, control, among, &[Shape::Varying]);
-    if has_warps {
+    if let Some(warps) = warps {
         if vector::is_tangled(&func) {
             return Err("branches are nested too deep for vector code".into());
         }
         let control = Control::new(&func);
-        if let Some(inst) = lock_step::find_obstacle(&func, &control, &shapes(&func, &control, Among::Warp)) {
+        if let Some(inst) = lock_step::find_obstacle(&func, &control, &shapes(&func, &control, Among::Warp(warps))) {
             return Err(format!("the warp may be divided at {}", module.locations.describe(func[inst].loc)));
         }
     }
@@ -49,12 +49,11 @@ pub fn schedule(
     let provenance = Provenance::new(module, &func);
     let involves_warp =
         |block: &Block| func[*block].insts.iter().any(|&inst| lock_step::involves_warp(&func, &provenance, inst));
-    let warp_regions =
-        regions.all.keys().filter(|&id| has_warps && regions[id].blocks.iter().any(involves_warp)).collect_set();
+    let warp_regions = regions.all.keys().filter(|&id| regions[id].blocks.iter().any(involves_warp)).collect_set();
     cx.private_size = private::place(&mut func, &control, &regions, layout);
 
     let block_shapes = shapes(&func, &control, Among::Block);
-    let warp_shapes = has_warps.then(|| shapes(&func, &control, Among::Warp));
+    let warp_shapes = warps.map(|warps| shapes(&func, &control, Among::Warp(warps)));
     let carry = Carry::new(module, &func, &control, &regions, Some(&block_shapes), layout);
     let plan = Plan { func: &func, control: &control, regions: &regions, carry: &carry };
     let records = plan_records(&plan, layout);
@@ -76,7 +75,7 @@ pub fn schedule(
             Input::Value(value) => warp_shapes.as_ref().unwrap_or(&block_shapes).of(value).align(),
             Input::Export(_) | Input::Survivors => 0,
         };
-        let gangs = if warp_regions.contains(id) { Gangs::Warps } else { Gangs::Rows };
+        let gangs = warps.filter(|_| warp_regions.contains(id)).map_or(Gangs::Rows, Gangs::Warps);
         let region =
             vector::Region { func: body, aligns: inputs.iter().map(align).collect(), gangs, is_flat: cx.is_flat };
         let thread_loop = cx.plan_loop(region).map(|all| if one_row { all.over_first_row() } else { all });

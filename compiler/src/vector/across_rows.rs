@@ -1,7 +1,8 @@
 //! Lets gangs run across the rows of a block, by deriving `threadIdx` from the thread's rank.
 //!
 //! The whole block is then one row. That loses the stride of `threadIdx.x`, and so suits regions that never read it,
-//! and those that spend their time in a loop which does not care: a wide gang hides that loop's latency.
+//! and those that spend their time in a loop which does not care: a wide gang hides that loop's latency. A warp that
+//! spans rows has no other way to be one gang.
 
 use super::Body;
 use crate::analysis::Cfg;
@@ -22,13 +23,17 @@ pub fn by_rank(region: &Function) -> Function {
     let mut func = region.clone();
     func.rewrite(|b, inst| {
         let Op::Special(Special::ThreadIdx(axis)) = b.func[inst].op else { return Rewrite::Keep };
-        let mut rest = b.special(Special::ThreadRank);
-        for inner in Axis::ALL.into_iter().take_while(|&inner| inner != axis) {
-            rest = divide(b, rest, inner).0;
-        }
-        Rewrite::Replace(divide(b, rest, axis).1)
+        let rank = b.special(Special::ThreadRank);
+        Rewrite::Replace(index(b, rank, axis))
     });
     func
+}
+
+/// The `threadIdx` of the thread with this rank.
+pub fn index(b: &mut Builder, rank: Value, axis: Axis) -> Value {
+    let inner = Axis::ALL.into_iter().take_while(|&inner| inner != axis);
+    let rest = inner.fold(rank, |rest, inner| divide(b, rest, inner).0);
+    divide(b, rest, axis).1
 }
 
 /// The quotient and remainder by the block's size along `axis`. Twenty bits of reciprocal are exact for 1024 threads.

@@ -10,7 +10,7 @@ use cranelift_entity::EntitySet;
 pub struct Body {
     pub func: Function,
     pub lanes: u8,
-    pub is_warp: bool,
+    pub among: Among,
     pub structure: Structure,
     pub control: Control,
     pub shapes: Shapes,
@@ -33,7 +33,7 @@ impl Body {
         }
         Body {
             lanes: among.lanes(),
-            is_warp: among == Among::Warp,
+            among,
             guesses: Guesses::new(&func, &control.cfg, &shapes),
             prefetching: prefetch::choose(&func, &control, &shapes),
             lookahead: prefetch::distance(is_flat),

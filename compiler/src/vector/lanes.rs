@@ -1,8 +1,9 @@
 //! What a gang does one lane at a time, in rising order: calls and atomics.
 
+use super::across_rows;
 use super::address::Scattered;
 use super::widen::{Mask, Widener};
-use crate::analysis::Shape;
+use crate::analysis::{Among, Shape, Warps};
 use crate::ir::*;
 
 /// Where a loop over lanes finds each lane's value.
@@ -126,6 +127,16 @@ impl Widener<'_, '_> {
         state
     }
 
+    /// The `threadIdx` of a lane.
+    fn index_of(&mut self, lane: Value) -> [Value; 3] {
+        if self.body.among == Among::Warp(Warps::AcrossRows) {
+            let rank = self.b.add(self.thread.rank, lane);
+            return Axis::ALL.map(|axis| across_rows::index(self.b, rank, axis));
+        }
+        let [x, y, z] = self.thread.index;
+        [self.b.add(x, lane), y, z]
+    }
+
     /// Runs any instruction once for each active lane. Gives the vector of its results, if they are used.
     pub fn lane_by_lane(&mut self, inst: Value, mask: Mask) -> Option<Value> {
         let Inst { op, ty, ref args, .. } = self.region[inst];
@@ -133,9 +144,8 @@ impl Widener<'_, '_> {
         let is_used = self.body.used.contains(inst);
         let run = |this: &mut Self, lane: Value| {
             if super::calls_out(this.module, this.region, inst) {
-                let [x, y, z] = this.thread.index;
-                let x = this.b.add(x, lane);
-                super::announce(this.b, [x, y, z]);
+                let index = this.index_of(lane);
+                super::announce(this.b, index);
             }
             let args: Args = sources.iter().map(|&source| this.read(source, lane)).collect();
             let result = this.b.push(op, ty, &args);

@@ -21,6 +21,7 @@ mod thread_loop;
 mod warp;
 mod widen;
 
+use crate::analysis::Warps;
 use crate::ir::*;
 use body::Body;
 use kcc_runtime::abi;
@@ -51,8 +52,8 @@ pub struct Region {
 pub enum Gangs {
     /// In any way. Rows start at `threadIdx.x == 0`, and all of their threads run.
     Rows,
-    /// Rows are whole warps, and each warp must be one gang.
-    Warps,
+    /// Each warp must be one gang.
+    Warps(Warps),
     /// Rows start anywhere, and have a mask.
     Spans,
 }

@@ -2,7 +2,7 @@
 
 use super::guard::Guards;
 use super::{Body, Gangs, Region, across_rows, calls_out, columns, cost, is_tangled};
-use crate::analysis::{Among, Shape};
+use crate::analysis::{Among, Shape, Warps};
 use crate::ir::*;
 
 pub struct ThreadLoop<'m> {
@@ -46,13 +46,16 @@ impl<'m> ThreadLoop<'m> {
         let params: Vec<_> = [lane].into_iter().chain(uniform).collect();
         let analyse = |func, among| Box::new(Body::new(module, func, among, &params, is_flat));
 
-        let is_tangled = register_lanes > 1 && gangs != Gangs::Warps && is_tangled(&func);
+        let warps = if let Gangs::Warps(warps) = gangs { Some(warps) } else { None };
+        let is_tangled = register_lanes > 1 && warps.is_none() && is_tangled(&func);
 
         // Two registers a value hide latency, but more than 16 lanes would overhang the rows of many 2-D blocks.
         let widest = 2 * register_lanes;
         let may_cross = gangs == Gangs::Rows && !func.insts().any(|inst| calls_out(module, &func, inst));
         let mut order = Sweep::Rows;
-        if may_cross && !Axis::ALL.into_iter().any(|axis| across_rows::reads_axis(&func, axis)) {
+        if warps == Some(Warps::AcrossRows) {
+            (func, order) = (across_rows::by_rank(&func), Sweep::AcrossRows);
+        } else if may_cross && !Axis::ALL.into_iter().any(|axis| across_rows::reads_axis(&func, axis)) {
             order = Sweep::AcrossRows;
         } else if may_cross && !is_flat && widest > 16 && !is_tangled && across_rows::has_loop(&func) {
             let by_rank = across_rows::by_rank(&func);
@@ -71,11 +74,11 @@ impl<'m> ThreadLoop<'m> {
             if is_tangled {
                 break 'form (Form::Scalar, "scalar: branches are nested too deep".into());
             }
-            if guards.single_out() && gangs != Gangs::Warps {
+            if guards.single_out() && warps.is_none() {
                 break 'form (Form::Scalar, "scalar: one thread of a row runs".into());
             }
             let aligned = gangs == Gangs::Rows && !guards.move_start();
-            let among = if gangs == Gangs::Warps { Among::Warp } else { Among::Gang { lanes, aligned } };
+            let among = warps.map_or(Among::Gang { lanes, aligned }, Among::Warp);
             let body = analyse(func.clone(), among);
             let estimate = cost::estimate(&body, register_lanes);
             let remark = format!(
@@ -83,7 +86,7 @@ impl<'m> ThreadLoop<'m> {
                 body.lanes,
                 32 * u32::from(register_lanes)
             );
-            if gangs == Gangs::Warps {
+            if warps.is_some() {
                 break 'form (Form::Warps(body), remark);
             }
             if estimate.vector > estimate.scalar {

@@ -59,7 +59,13 @@ impl ThreadLoop<'_> {
                 let (start, step) = (b.binary_imm(Binary::And, passing.start, !31), b.i32(body.lanes.into()));
                 count_up(b, start, passing.end, step, |b, offset| {
                     let thread = thread(b, row, offset);
-                    Gang::new(self.module, body).run(b, &thread, None);
+                    let mask = (self.order == Sweep::AcrossRows).then(|| {
+                        let (left, all) = (b.sub(row.length, offset), b.i32(u32::MAX));
+                        let width = b.binary(Binary::SMin, left, step);
+                        let bits = select_bits(b, all, zero, width);
+                        b.push(Op::BitsToMask, Type::BOOL.with_lanes(body.lanes), &[bits])
+                    });
+                    Gang::new(self.module, body).run(b, &thread, mask);
                 });
             }
             Form::Gangs { body, passed, ahead } => {

@@ -8,7 +8,7 @@
 
 use super::structure::Structure;
 use super::{Body, Thread};
-use crate::analysis::{Shape, Shapes};
+use crate::analysis::{Among, Shape, Shapes};
 use crate::ir::*;
 use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
 
@@ -364,7 +364,7 @@ impl<'a> Widener<'a, '_> {
     fn base_operand(&mut self, user: Value, arg: Value) -> Value {
         let inst = &self.region[user];
         let shape = self.shapes.of(arg);
-        let is_masked_away = self.body.is_warp
+        let is_masked_away = matches!(self.body.among, Among::Warp(_))
             && inst.op == Op::Binary(Binary::And)
             && !shape.is_uniform()
             && self.region.as_const(inst.args[1]).is_some_and(|mask| mask >> shape.align().min(63) == 0);
