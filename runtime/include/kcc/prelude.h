@@ -45,6 +45,7 @@
 #include "../device_atomic_functions.h"
 #include "../device_functions.h"
 #include "../math_functions.h"
+#include "dpx_functions.h"
 #include "registration.h"
 #include "warp_functions.h"
 

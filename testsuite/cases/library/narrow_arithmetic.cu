@@ -77,6 +77,10 @@ int main() {
   EQ((double)__nv_fp8_e4m3(-0x1.8p-9), -0x1p-8, 0);
   EQ((float)(__half)__nv_fp8_e5m2(__half(11)), 12.f, 0);
   EQ(__nv_cvt_float_to_fp8(1e6f, __NV_NOSAT, __NV_E5M2), 0x7c, 0);
+  EQ(__nv_fp8x2_e4m3(__floats2half2_rn(1, -2)).__x, 0xc038, 0);
+  EQ(__nv_fp8x4_e5m2(__floats2bfloat162_rn(1, -2), __floats2bfloat162_rn(0, 1e6f)).__x, 0x7b00c03cu, 0);
+  float4 four = (float4)__nv_fp8x4_e4m3(make_float4(1, 17, -1000, 0.25f));
+  CHECK(four.x == 1 && four.y == 16 && four.z == -448 && four.w == 0.25f, 0);
 
   Buf<__half2> total(1);
   Buf<__nv_bfloat16> last(1);
