@@ -36,7 +36,7 @@ impl Expander<'_> {
             return Some(self.binary(op, b, a));
         }
         Some(match op {
-            Mul => self.binary_imm(Shl, a, constant.filter(|factor| factor.is_power_of_two())?.ilog2().into()),
+            Mul => self.multiply(a, constant?)?,
             SMulHi | UMulHi if ty.is_vector() && ty.bits() == 64 => self.high_product(op, a, b),
             SDiv | UDiv | SRem | URem => self.divide(op, a, b, in_range)?,
             Shl | LShr | AShr => self.shift(op, a, b, in_range)?,
@@ -47,6 +47,17 @@ impl Expander<'_> {
             FMin | FMax => self.float_extreme(op, a, b),
             _ => return None,
         })
+    }
+
+    /// A shift and a sum are also quicker than a product of vectors.
+    fn multiply(&mut self, a: Value, factor: u64) -> Option<Value> {
+        if factor.is_power_of_two() {
+            return Some(self.binary_imm(Shl, a, factor.ilog2().into()));
+        }
+        let mut neighbours = [(Add, factor.wrapping_sub(1)), (Sub, factor.wrapping_add(1))].into_iter();
+        let (op, power) = neighbours.find(|(_, power)| power.is_power_of_two() && self.ty(a).is_vector())?;
+        let shifted = self.binary_imm(Shl, a, power.ilog2().into());
+        Some(self.b.binary(op, shifted, a))
     }
 
     fn lacks_64_bit_order(&self, ty: Type) -> bool {
