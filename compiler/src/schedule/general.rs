@@ -102,9 +102,13 @@ pub fn schedule(
     for (id, case) in regions.all.keys().zip(cases) {
         b.block = case;
         let (func, _) = outline(module, &plan, id, Record::Resume(state + offset_of!(Schedule, resume) as u64));
-        if let Some(thread_loop) =
-            cx.plan_loop(vector::Region { func, aligns: Vec::new(), gangs: Gangs::Spans, is_flat: cx.is_flat })
-        {
+        if let Some(thread_loop) = cx.plan_loop(vector::Region {
+            func,
+            aligns: Vec::new(),
+            gangs: Gangs::Spans,
+            twins: vector::Twins::None,
+            is_flat: cx.is_flat,
+        }) {
             for_each_span(b, state, |b, row| thread_loop.emit_row(b, row, &[], None));
         }
         b.jump(dispatch, &[]);

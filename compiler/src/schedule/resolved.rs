@@ -10,7 +10,7 @@ use super::regions::{RegionId, Regions};
 use super::{Context, Plan, induction, interchange, lock_step, private, regions, twins};
 use crate::analysis::{Among, Control, Provenance, Shape, Shapes, Warps};
 use crate::ir::*;
-use crate::vector::{self, Gangs, ThreadLoop};
+use crate::vector::{self, Gangs, ThreadLoop, Twins};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use kcc_runtime::abi;
 use rustc_hash::FxHashMap;
@@ -35,7 +35,8 @@ pub fn schedule(
             return Err(format!("the warp may be divided at {}", module.locations.describe(func[inst].loc)));
         }
     }
-    let one_row = twins::rows_are_twins(module, &func);
+    // Regions that keep values in the frame tell threads apart by their rank, even if the kernel does not.
+    let throughout = twins::find(module, &func).min(Twins::Rows);
     let interchanged = interchange::interchange(module, &func).and_then(|(func, places)| {
         let divided = divide(module, func).ok()?;
         let describe = |&place| module.locations.describe(place);
@@ -76,9 +77,9 @@ pub fn schedule(
             Input::Export(_) | Input::Survivors => 0,
         };
         let gangs = warps.filter(|_| warp_regions.contains(id)).map_or(Gangs::Rows, Gangs::Warps);
-        let region =
-            vector::Region { func: body, aligns: inputs.iter().map(align).collect(), gangs, is_flat: cx.is_flat };
-        let thread_loop = cx.plan_loop(region).map(|all| if one_row { all.over_first_row() } else { all });
+        let twins = twins::find(module, &body).max(throughout);
+        let aligns = inputs.iter().map(align).collect();
+        let thread_loop = cx.plan_loop(vector::Region { func: body, aligns, gangs, twins, is_flat: cx.is_flat });
         driver.run(b, id, thread_loop.as_ref(), &inputs);
         driver.leave(b, id);
     }

@@ -1,7 +1,7 @@
 //! Decides how a region's threads are run: scalar or in gangs, how wide, and in which order.
 
 use super::guard::Guards;
-use super::{Body, Gangs, Region, across_rows, calls_out, columns, cost, is_tangled};
+use super::{Body, Gangs, Region, Twins, across_rows, calls_out, columns, cost, is_tangled};
 use crate::analysis::{Among, Shape, Warps};
 use crate::ir::*;
 
@@ -23,6 +23,7 @@ pub enum Sweep {
     Columns,
     /// The first row stands for all.
     FirstRow,
+    FirstThread,
 }
 
 pub enum Form {
@@ -40,7 +41,11 @@ pub enum Form {
 impl<'m> ThreadLoop<'m> {
     /// `register_lanes` is 1 for scalar code.
     pub fn plan(module: &'m Module, region: Region, register_lanes: u8) -> ThreadLoop<'m> {
-        let Region { mut func, aligns, gangs, is_flat } = region;
+        let Region { mut func, aligns, gangs, twins, is_flat } = region;
+        if twins == Twins::Threads {
+            let (guards, remark) = (Guards::default(), "scalar: one thread stands for all, which do the same".into());
+            return ThreadLoop { module, func, guards, order: Sweep::FirstThread, form: Form::Scalar, remark };
+        }
         let lane = Shape::Affine { stride: 1, align: 64 };
         let uniform = aligns.iter().map(|&align| Shape::Affine { stride: 0, align });
         let params: Vec<_> = [lane].into_iter().chain(uniform).collect();
@@ -51,8 +56,9 @@ impl<'m> ThreadLoop<'m> {
 
         // Two registers a value hide latency, but more than 16 lanes would overhang the rows of many 2-D blocks.
         let widest = 2 * register_lanes;
-        let may_cross = gangs == Gangs::Rows && !func.insts().any(|inst| calls_out(module, &func, inst));
-        let mut order = Sweep::Rows;
+        let mut order = if twins == Twins::Rows { Sweep::FirstRow } else { Sweep::Rows };
+        let may_turn = gangs == Gangs::Rows && order == Sweep::Rows;
+        let may_cross = may_turn && !func.insts().any(|inst| calls_out(module, &func, inst));
         if warps == Some(Warps::AcrossRows) {
             (func, order) = (across_rows::by_rank(&func), Sweep::AcrossRows);
         } else if may_cross && !Axis::ALL.into_iter().any(|axis| across_rows::reads_axis(&func, axis)) {
@@ -92,7 +98,7 @@ impl<'m> ThreadLoop<'m> {
             if estimate.vector > estimate.scalar {
                 break 'form (Form::Scalar, format!("scalar: bound by what lanes do one at a time ({estimate})"));
             }
-            if gangs == Gangs::Rows
+            if may_turn
                 && !has_long_rows
                 && !across_rows::has_loop(&func)
                 && guards.keep_only(&columns::same_in_each_row(&func))
@@ -112,7 +118,8 @@ impl<'m> ThreadLoop<'m> {
         remark += match order {
             Sweep::AcrossRows if !is_flat => "; across rows",
             Sweep::Columns => "; by columns",
-            Sweep::Rows | Sweep::AcrossRows | Sweep::FirstRow => "",
+            Sweep::FirstRow if !is_flat => "; one row stands for all",
+            _ => "",
         };
         if !guards.is_empty() {
             remark += "; narrowed to its guard";

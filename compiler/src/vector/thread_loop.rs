@@ -8,11 +8,6 @@ use crate::ir::*;
 use kcc_runtime::abi;
 
 impl ThreadLoop<'_> {
-    /// Leaves out all other rows.
-    pub fn over_first_row(self) -> Self {
-        ThreadLoop { order: Sweep::FirstRow, ..self }
-    }
-
     /// Emits the loops over all threads, and leaves the builder after them. `inputs` are the values of the region's
     /// uniform parameters, and `count` is the address of the `i32` that a `BarrierCount` adds to.
     pub fn emit_block(&self, b: &mut Builder, inputs: &[Value], count: Option<Value>) {
@@ -21,6 +16,10 @@ impl ThreadLoop<'_> {
         match self.order {
             Sweep::Rows => for_each_row(b, |b, row| self.emit_row(b, row, inputs, count)),
             Sweep::Columns | Sweep::FirstRow => self.emit_row(b, first, inputs, count),
+            Sweep::FirstThread => {
+                let length = b.i32(1);
+                self.emit_row(b, Row { length, ..first }, inputs, count);
+            }
             Sweep::AcrossRows => {
                 let area = b.mul(width, height);
                 let length = b.mul(area, depth);
