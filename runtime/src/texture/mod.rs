@@ -9,7 +9,8 @@ use crate::abi;
 use crate::memory::Window;
 pub(crate) use format::{ChannelFormat, Format};
 
-/// `cudaTextureType`s that are not 1-D, 2-D or 3-D.
+/// `cudaTextureType`s. The plain ones are their number of dimensions.
+const PLANE: c_int = 2;
 const CUBEMAP: c_int = 0x0c;
 const LAYERED: c_int = 0xf0;
 
@@ -82,6 +83,22 @@ impl Texture {
         if self.normalized_coordinates { coordinate * self.size[axis] as f32 } else { coordinate }
     }
 
+    /// The texel of a 2-D texture that holds a point, if any does.
+    fn texel_at(&self, point: [f32; 2]) -> Option<[Option<usize>; 3]> {
+        let index = |axis: usize| {
+            let position = self.scaled(axis, point[axis]);
+            Some(position as u32 as usize).filter(|&index| position >= 0.0 && index < self.size[axis])
+        };
+        Some([index(0)?, index(1)?, 0].map(Some))
+    }
+
+    /// Kept apart, so that the short way needs few registers.
+    #[inline(never)]
+    fn sample(&self, shape: c_int, point: [f32; 3], layer: c_int, first: c_int) -> u64 {
+        let taps = self.locate(shape, point, layer);
+        pair(first, |channel| if channel < self.format.channels { self.filter(taps, channel) } else { 0 })
+    }
+
     fn locate(&self, shape: c_int, point: [f32; 3], layer: c_int) -> [Taps; 3] {
         let exactly = |index: usize| ([Some(index.min(self.size[2] - 1)); 2], 0.0);
         let layer = if shape & LAYERED != 0 { layer.max(0) as usize } else { 0 };
@@ -147,8 +164,11 @@ extern "C" fn kcc1_texture_fetch(
     layer: c_int,
     first: c_int,
 ) -> u64 {
-    let taps = texture.locate(shape, [x, y, z], layer);
-    pair(first, |channel| if channel < texture.format.channels { texture.filter(taps, channel) } else { 0 })
+    // Most fetches are of one texel inside a 2-D texture.
+    match (shape == PLANE && !texture.interpolate).then(|| texture.texel_at([x, y])).flatten() {
+        Some(texel) => pair(first, |channel| texture.read(texel, channel)),
+        None => texture.sample(shape, [x, y, z], layer, first),
+    }
 }
 
 #[unsafe(no_mangle)]
