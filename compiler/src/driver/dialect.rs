@@ -1,7 +1,8 @@
-//! Accepts two things that older programs have, and that must be seen in the text before clang reads it.
+//! Accepts what nvcc does and clang does not, where that must be seen in the text before clang reads it.
 //!
-//! Launches written `kernel << <grid, block >> > (...)`, as editors format them: clang is handed a mended copy of each
-//! such file. Only spaces move, so places stay the same. And `texture<...>` references, which get their header.
+//! Clang is handed a mended copy, with the same lines, of a file that has launches written
+//! `kernel << <grid, block >> > (...)`, as editors format them, or inline PTX with `%laneid` for `%%laneid`. A file with
+//! `texture<...>` references gets their header.
 
 use super::session::Session;
 use crate::Result;
@@ -87,6 +88,42 @@ fn quoted_includes<'a>(text: &'a [u8], tokens: &'a [Range<usize>]) -> impl Itera
 }
 
 fn mend(text: &[u8], tokens: &[Range<usize>]) -> Vec<u8> {
+    let (gathered, mut mended, mut copied) = (gather_launches(text, tokens), Vec::new(), 0);
+    for percent in lone_percents(text, tokens) {
+        mended.extend(&gathered[copied..=percent]);
+        copied = percent;
+    }
+    mended.extend(&gathered[copied..]);
+    mended
+}
+
+/// The places where an `asm` with operands names a register with one `%`. Clang reads `%n1` as an operand.
+fn lone_percents(text: &[u8], tokens: &[Range<usize>]) -> Vec<usize> {
+    let (mut found, mut template) = (Vec::new(), None);
+    for token in tokens {
+        match (&text[token.clone()], &mut template) {
+            (b"asm" | b"__asm" | b"__asm__", _) => template = Some(Vec::new()),
+            (b":", _) => found.extend(template.take().unwrap_or_default()),
+            (b";" | b"{" | b"}", _) => template = None,
+            (literal @ [b'"', ..], Some(places)) => {
+                let mut rest = literal;
+                while let [first, after @ ..] = rest {
+                    let names_register = matches!(after, [letter, next, ..]
+                        if (letter.is_ascii_alphabetic() || *letter == b'_') && !next.is_ascii_digit() && *next != b'[');
+                    if *first == b'%' && names_register {
+                        places.push(token.end - rest.len());
+                    }
+                    rest = rest.strip_prefix(b"%%").unwrap_or(after);
+                }
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+/// Only spaces move.
+fn gather_launches(text: &[u8], tokens: &[Range<usize>]) -> Vec<u8> {
     let word = |index: usize| tokens.get(index).map_or(&[][..], |token| &text[token.clone()]);
     let is_triple = |index: usize, sign: &[u8]| (index..index + 3).all(|index| word(index) == sign);
     let mut mended = text.to_vec();
@@ -126,6 +163,17 @@ mod tests {
     fn the_signs_of_a_launch_are_gathered() {
         assert_eq!(mend("k<T> << <1'0, n >> 1 >> > (x);"), "k<T> <<< 1'0, n >> 1 >>>  (x);");
         assert_eq!(mend("k<<<f(a<b<c<d> > >()), 1> > >();"), "k<<<f(a<b<c<d> > >()), 1>>>  ();");
+    }
+
+    #[test]
+    fn registers_in_inline_ptx_are_escaped() {
+        assert_eq!(
+            mend(r#"asm volatile("mov.u32 %0, %laneid;" "@%p add %1, %%smid, %n2;" : "=r"(x));"#),
+            r#"asm volatile("mov.u32 %0, %%laneid;" "@%%p add %1, %%smid, %n2;" : "=r"(x));"#
+        );
+        for text in [r#"asm("mov.u32 r, %laneid;"); x: f("%s")"#, r#"asm("add %[a], %k[b]" : "%r"(x));"#] {
+            assert_eq!(mend(text), text);
+        }
     }
 
     #[test]

@@ -21,7 +21,9 @@ __device__ __noinline__ int third_bit(u32 mask) { return __fns(mask, 0, 3); }
 
 __global__ void __launch_bounds__(32, 2) dialect(const float4* __restrict__ in, const __grid_constant__ u32 word, Got* out) {
   atomicAdd(&out->sum, max(1.f, (double)threadIdx.x));
-  u32 neighbour = __shfl_down(threadIdx.x, 3);
+  u32 lane;
+  asm("mov.u32 %0, %laneid;" : "=r"(lane));
+  u32 neighbour = __shfl_down(lane, 3);
   atomicOr_block(&out->votes, (int)__ballot(threadIdx.x % 8 == 0));
   if (threadIdx.x) return;
   __stcs(&out->copy, __ldcs(in));
