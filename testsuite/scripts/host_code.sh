@@ -14,6 +14,9 @@ EOF
 printf 'from_c() { return abs(-2); }\n' > old.c
 printf 'target triple = "%s-unknown-linux-gnu"\ndefine i32 @from_ir() {\n  ret i32 3\n}\n' "$(uname -m)" > host.ll
 kcc -w -std=c++14 -DCOUNT=10 -Xcompiler -fopenmp app.cu old.c host.ll -lgomp -run
+printf '#include <omp.h>\nint main() { return omp_get_thread_num(); }\n' | tee serial.cu > serial.c
+kcc serial.cu -lgomp -run
+kcc serial.c -lgomp -run
 
 # The precompiled prelude gives way to a header on the search path, and to macros that the system's headers heed.
 mkdir own

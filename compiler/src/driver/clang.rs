@@ -205,6 +205,9 @@ impl Session<'_> {
             flags.extend([if is_toolkit { "-idirafter" } else { "-I" }.into(), folder.into()]);
         }
         flags.extend(["-isystem".into(), self.toolkit()?.include().into()]);
+        if !request.has_host_flag("-fopenmp") {
+            flags.extend(["-idirafter".into(), self.toolkit()?.include().join("kcc/fallback").into()]);
+        }
         flags.extend(request.common_flags.iter().cloned());
         Ok(flags)
     }
