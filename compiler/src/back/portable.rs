@@ -16,6 +16,8 @@ type Parts = SmallVec<[clif::Value; 4]>;
 pub(super) struct Portable {
     is_x86: bool,
     has_blend: bool,
+    /// Whether an instruction faults on an unaligned memory operand, as before AVX.
+    needs_alignment: bool,
     parts: SecondaryMap<Value, Parts>,
     /// For a mask register made by 64-bit comparisons, their results.
     halves: FxHashMap<clif::Value, [clif::Value; 2]>,
@@ -122,7 +124,13 @@ impl VectorUnit for Portable {
             }
             (Op::Load(access), &[address]) => {
                 let (address, step) = (cx.address(address), lanes_per_part(ty) * usize::from(access.bytes));
-                (0..part_count(ty)).map(|part| load(cx, access, ty, address.plus(part * step))).collect()
+                // Cranelift would make an unaligned load the operand of `cmpps`, but it does not look through a cast.
+                let loaded = if self.needs_alignment { I32X4 } else { register_type(ty) };
+                let part = |part| {
+                    let value = load(cx, access, loaded, address.plus(part * step));
+                    cast(cx, register_type(ty), value)
+                };
+                (0..part_count(ty)).map(part).collect()
             }
             (Op::Store(access), &[address, stored]) => {
                 let (address, step) =
@@ -157,6 +165,7 @@ impl Portable {
         Portable {
             is_x86: target.arch == Arch::X86_64,
             has_blend: target.features.contains(Features::SSE41),
+            needs_alignment: target.arch == Arch::X86_64 && !target.features.contains(Features::AVX),
             parts: SecondaryMap::new(),
             halves: FxHashMap::default(),
         }
@@ -375,7 +384,7 @@ impl Portable {
     }
 }
 
-fn load(cx: &mut Lowering, access: Access, ty: Type, Address { base, offset }: Address) -> clif::Value {
+fn load(cx: &mut Lowering, access: Access, ty: clif::Type, Address { base, offset }: Address) -> clif::Value {
     match access.bytes {
         1 => {
             let bytes = cx.ins().load(I32, MEMORY, base, offset);
@@ -385,7 +394,7 @@ fn load(cx: &mut Lowering, access: Access, ty: Type, Address { base, offset }: A
             cx.ins().uwiden_low(halves)
         }
         2 => cx.ins().uload16x4(MEMORY, base, offset),
-        _ => cx.ins().load(register_type(ty), MEMORY, base, offset),
+        _ => cx.ins().load(ty, MEMORY, base, offset),
     }
 }
 
