@@ -54,12 +54,11 @@ impl Build {
 }
 
 impl Stage {
-    /// Every build at every SIMD width that this CPU has, and the general scheduler at each width.
+    /// Every build at every SIMD width that this CPU has, under both forms of the scheduler.
     pub fn all() -> Vec<Stage> {
         let mut stages = vec![Stage::Reordered, Stage::Prepared];
-        for builds in process::simd_widths().into_iter().map(Build::with_width) {
-            let general = Build { general_scheduler: true, ..builds[0] };
-            stages.extend(builds.into_iter().chain([general]).map(Stage::Compiled));
+        for build in process::simd_widths().into_iter().flat_map(Build::with_width) {
+            stages.extend([build, Build { general_scheduler: true, ..build }].map(Stage::Compiled));
         }
         stages
     }
