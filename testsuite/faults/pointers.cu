@@ -31,6 +31,11 @@ __global__ void never_zeroed() {
   atomicAdd(&count, 1);
 }
 
+__global__ void whole_vectors(long* a, long* out) {
+  asm volatile("st.volatile.global.v2.u64 [%0], {%1, %1};" ::"l"(a + 2), "l"(7L));
+  asm volatile("ld.volatile.global.v2.u64 {%0, %1}, [%2];" : "=l"(out[0]), "=l"(out[1]) : "l"(a + 2));
+}
+
 int main() {
   int *a, *out, *gone, *large;
   cudaMalloc(&a, 256);
@@ -51,4 +56,6 @@ int main() {
   // What the first block leaves in shared memory is of no use to the second.
   half_filled<<<2, 32>>>(out, 1);
   never_zeroed<<<1, 4>>>();
+  cudaMalloc(&a, 24);
+  whole_vectors<<<1, 1>>>((long*)a, (long*)out);
 }

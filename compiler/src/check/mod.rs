@@ -27,6 +27,8 @@ pub fn instrument(module: &mut Module) {
         order: module.import("kcc1_check_order", &[frame, int, int], Type::VOID, false),
         object: module.import("kcc1_check_object", &[frame, address, address], Type::VOID, false),
         free: module.find_function("kcc1_free"),
+        load_16: module.find_function("kcc1_load_16"),
+        store_16: module.find_function("kcc1_store_16"),
     };
     let mut tables = Tables::new(module);
     let kernels = module.kernels.iter().map(|kernel| kernel.function).collect_set();
@@ -44,6 +46,8 @@ struct Imports {
     order: FuncId,
     object: FuncId,
     free: Option<FuncId>,
+    load_16: Option<FuncId>,
+    store_16: Option<FuncId>,
 }
 
 struct Instrumenter<'a> {
@@ -112,8 +116,16 @@ impl Instrumenter<'_> {
                 return vec![range(args[1], access::READ, align), range(args[0], access::WRITE, align)];
             }
             Op::MemSet { align } => return vec![range(args[0], access::WRITE, align)],
-            Op::Call(callee) if self.imports.free == Some(callee) => {
-                return vec![Touch { address: args[0], size: b.i64(1), align: 1, access: access::FREE, value: None }];
+            Op::Call(callee) => {
+                let (bytes, access) = match Some(callee) {
+                    callee if callee == self.imports.free => (1, access::FREE),
+                    callee if callee == self.imports.load_16 => (16, access::READ | access::SYNCHRONIZING),
+                    callee if callee == self.imports.store_16 => {
+                        (16, access::WRITE | access::SYNCHRONIZING | access::RELEASE)
+                    }
+                    _ => return Vec::new(),
+                };
+                return vec![Touch { address: args[0], size: b.i64(bytes.into()), align: bytes, access, value: None }];
             }
             // A compare-and-swap finds out if its first guess was stale.
             Op::Load(how) if self.uses.is_guess(inst) => (access::READ | access::SYNCHRONIZING, how),
