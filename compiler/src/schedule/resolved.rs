@@ -47,10 +47,7 @@ pub fn schedule(
     });
     let (mut func, control, seeds) = interchanged.map_or_else(|| divide(module, func), Ok)?;
     let regions = Regions::new(&control, &seeds);
-    let provenance = Provenance::new(module, &func);
-    let involves_warp =
-        |block: &Block| func[*block].insts.iter().any(|&inst| lock_step::involves_warp(&func, &provenance, inst));
-    let warp_regions = regions.all.keys().filter(|&id| regions[id].blocks.iter().any(involves_warp)).collect_set();
+    let warp_regions = if warps.is_some() { warp_regions(module, &func, &regions) } else { EntitySet::new() };
     cx.private_size = private::place(&mut func, &control, &regions, layout);
 
     let block_shapes = shapes(&func, &control, Among::Block);
@@ -84,6 +81,14 @@ pub fn schedule(
         driver.leave(b, id);
     }
     Ok(out)
+}
+
+/// The regions in which the threads of a warp must run together.
+fn warp_regions(module: &Module, func: &Function, regions: &Regions) -> EntitySet<RegionId> {
+    let provenance = Provenance::new(module, func);
+    let involves_warp =
+        |block: &Block| func[*block].insts.iter().any(|&inst| lock_step::involves_warp(func, &provenance, inst));
+    regions.all.keys().filter(|&id| regions[id].blocks.iter().any(involves_warp)).collect_set()
 }
 
 /// Finds heads for regions such that each has one way out for the whole block.

@@ -59,9 +59,7 @@ impl ThreadLoop<'_> {
                 count_up(b, start, passing.end, step, |b, offset| {
                     let thread = thread(b, row, offset);
                     let mask = (self.order == Sweep::AcrossRows).then(|| {
-                        let (left, all) = (b.sub(row.length, offset), b.i32(u32::MAX));
-                        let width = b.binary(Binary::SMin, left, step);
-                        let bits = select_bits(b, all, zero, width);
+                        let bits = gang_bits(b, None, offset, step, row.length);
                         b.push(Op::BitsToMask, Type::BOOL.with_lanes(body.lanes), &[bits])
                     });
                     Gang::new(self.module, body).run(b, &thread, mask);
@@ -97,10 +95,7 @@ impl ThreadLoop<'_> {
                 }
                 let step = b.select(is_regular, lanes, one);
                 count_up(b, start, passing.end, step, |b, offset| {
-                    let left = b.sub(passing.end, offset);
-                    let width = b.binary(Binary::SMin, left, step);
-                    let threads = row.threads.unwrap_or_else(|| b.i32(u32::MAX));
-                    let bits = select_bits(b, threads, if row.threads.is_some() { offset } else { zero }, width);
+                    let bits = gang_bits(b, row.threads, offset, step, passing.end);
                     if_any(b, row.threads.and(Some(bits)), |b| {
                         let mask = b.push(Op::BitsToMask, Type::BOOL.with_lanes(body.lanes), &[bits]);
                         down_column(b, offset, &mut |b, thread| {
@@ -175,6 +170,14 @@ pub fn count_up(
     test(b, next);
     b.block = after;
     b.param(0)
+}
+
+/// A bit for each of the `step` threads from `offset` on that lies before `end`, and is among `threads` if given.
+fn gang_bits(b: &mut Builder, threads: Option<Value>, offset: Value, step: Value, end: Value) -> Value {
+    let left = b.sub(end, offset);
+    let width = b.binary(Binary::SMin, left, step);
+    let (bits, from) = threads.map_or_else(|| (b.i32(u32::MAX), b.i32(0)), |threads| (threads, offset));
+    select_bits(b, bits, from, width)
 }
 
 /// The `width` bits from bit `from` on. `from` is below 32, and `width` from 1 to 32.
