@@ -9,6 +9,16 @@ pub enum Simd {
     Bits512,
 }
 
+/// Which kernels get a general form just so that `KCC_SEED` can shuffle their warps.
+#[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
+pub enum Shuffling {
+    #[default]
+    Never,
+    /// Those that can see the order of their warps without a data race.
+    WhereVisible,
+    Always,
+}
+
 #[derive(Clone, Default, Debug)]
 pub struct Options {
     /// `--target`; this machine if absent.
@@ -23,6 +33,7 @@ pub struct Options {
     pub line_tables: bool,
     /// Schedule every kernel's threads at run time, even where that could be done at compile time.
     pub general_scheduler: bool,
+    pub shuffling: Shuffling,
     /// `--print-after`: the passes after which the IR is printed.
     pub print_after: Vec<String>,
     /// Run the verifier after every pass.

@@ -148,8 +148,7 @@ fn schedule(compilation: &mut Compilation) -> Result<()> {
     let settings = schedule::Settings {
         register_lanes: target.register_lanes(),
         always_general: options.general_scheduler || options.check,
-        // A second form would slow the compilation of bare IR, but is little next to clang's time.
-        can_shuffle: options.module_symbol.is_some(),
+        shuffling: options.shuffling,
     };
     *scheduled = Some(schedule::schedule(module, settings, &mut report.remarks)?);
     Ok(())

@@ -118,11 +118,35 @@ contains stderr 'kernel poke crashed'
 fails 42 ./app host-fault
 [ ! -s stderr ]
 
+cat > turns.ll << 'EOF'
+target triple = "nvptx64-nvidia-cuda"
+define ptx_kernel void @turns(ptr %next, ptr %order) {
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %turn = atomicrmw add ptr %next, i32 1 monotonic
+  %at = getelementptr i32, ptr %order, i32 %turn
+  store i32 %t, ptr %at
+  ret void
+}
+declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+EOF
+cat > turns.c << 'EOF'
+#include "turns.h"
+#include <stdio.h>
+int main(void) {
+    int next = 0, order[384];
+    if (turns_launch((kcc_dim3){1, 1, 1}, (kcc_dim3){384, 1, 1}, 0, &next, order)) return 1;
+    for (int i = 0; i < next; i++)
+        if (order[i] % 32 == 0) printf("%d\n", order[i] / 32);
+}
+EOF
+kcc turns.ll -o turns.o --header turns.h
+cc $(kcc --cflags) turns.c turns.o $(kcc --libs) -o turns
+
 # A seed gives an order of its own, and the same one each time.
-for order in order warps; do
-    [ "$(KCC_SEED=1 ./app $order)" = "$(KCC_SEED=1 ./app $order)" ]
-    [ "$(KCC_SEED=1 ./app $order)" != "$(KCC_SEED=2 ./app $order)" ]
-    [ "$(KCC_SEED=1 ./app $order | sort -n)" = "$(seq 0 11)" ]
+for program in "./app order" "./app warps" ./turns; do
+    [ "$(KCC_SEED=1 $program)" = "$(KCC_SEED=1 $program)" ]
+    [ "$(KCC_SEED=1 $program)" != "$(KCC_SEED=2 $program)" ]
+    [ "$(KCC_SEED=1 $program | sort -n)" = "$(seq 0 11)" ]
 done
 
 KCC_PROFILE=1 ./app threads 2> stderr

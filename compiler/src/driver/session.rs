@@ -6,7 +6,7 @@ use super::interrupt::leftovers;
 use super::request::Request;
 use super::toolkit::Toolkit;
 use super::words;
-use crate::options::Options;
+use crate::options::{Options, Shuffling};
 use crate::pipeline::{self, Compiled, Emit};
 use crate::{Error, Result, front};
 use std::env;
@@ -94,6 +94,9 @@ impl Session<'_> {
     /// Links and compiles device IR, and prints the remarks and dumps that were asked for.
     pub(super) fn compile(&self, sources: &[front::Source], options: &Options) -> Result<Compiled> {
         let emit = self.request.emit.unwrap_or(Emit::Object);
+        // A second form adds a quarter to the time that bare IR takes, but is little next to clang's.
+        let shuffling = if options.module_symbol.is_some() { Shuffling::Always } else { Shuffling::WhereVisible };
+        let options = &Options { shuffling, ..options.clone() };
         let compiled = std::thread::scope(|scope| {
             let compile = || {
                 pipeline::compile(front::read(sources)?, options, emit).map_err(|error| error.with_source_line(sources))

@@ -5,6 +5,7 @@ use super::{Context, Settings, endings, general, lock_step, polling, resolved, t
 use crate::analysis::{Control, Provenance, Warps};
 use crate::error::{Error, Result};
 use crate::ir::*;
+use crate::options::Shuffling;
 use crate::{opt, vector};
 
 /// With more instructions than this, a kernel gets vector code only for the block shapes that it seems written for.
@@ -95,7 +96,12 @@ pub fn schedule(
             remarks.push(format!("{general_name}: {SPLIT_WARPS}"));
             Some((if is_small { settings.register_lanes } else { 1 }, remarks))
         }
-        Ok(_) => settings.can_shuffle.then_some((1, &mut unsaid)),
+        Ok(_) => match settings.shuffling {
+            Shuffling::Never => false,
+            Shuffling::WhereVisible => sees_order(module, &func),
+            Shuffling::Always => true,
+        }
+        .then_some((1, &mut unsaid)),
     };
     let general = general.map(|(register_lanes, remarks)| {
         let (symbols, mut layout) = (general::Symbols::declare(module, &name), FrameLayout::new());
@@ -129,4 +135,13 @@ pub fn schedule(
         for_split_warps: has_warps && position == 0,
     };
     Ok(decls.enumerate().map(fallback).collect())
+}
+
+/// Whether a kernel without data races may be able to tell in which order its warps run.
+fn sees_order(module: &Module, func: &Function) -> bool {
+    func.insts().any(|inst| match func[inst].op {
+        Op::Atomic(..) | Op::CompareSwap(_) => true,
+        Op::Call(_) | Op::CallIndirect => module.has_effect(func, inst),
+        op => op.access().is_some_and(|access| access.order > Order::Plain),
+    })
 }

@@ -28,6 +28,7 @@ use crate::analysis::Control;
 use crate::error::Result;
 use crate::ir::*;
 use crate::opt;
+use crate::options::Shuffling;
 use crate::vector::{self, ThreadLoop};
 use frame::SharedLayout;
 use lower::Lowering;
@@ -38,8 +39,7 @@ pub struct Settings {
     /// 1 for scalar code.
     pub register_lanes: u8,
     pub always_general: bool,
-    /// Give every kernel a general form, in which `KCC_SEED` can shuffle its warps.
-    pub can_shuffle: bool,
+    pub shuffling: Shuffling,
 }
 
 /// The scheduled code of a module, in which each kernel's function runs one block and returns an `abi::outcome`.
