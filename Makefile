@@ -27,9 +27,7 @@ fuzz:
 	.ci/require clang c++=g++
 	$(CARGO) run --release --locked -p kcc-testsuite --bin fuzz -- kernels --count 100000
 	$(CARGO) run --release --locked -p kcc-testsuite --bin fuzz -- sources --count 2000
-	$(CARGO) run --release --locked -p kcc-testsuite --bin fuzz -- text --count 5000000
-	$(CARGO) run --release --locked -p kcc-testsuite --bin fuzz -- bitcode --count 5000000
-	$(CARGO) run --release --locked -p kcc-testsuite --bin fuzz -- ptx --count 5000000
+	$(CARGO) run --release --locked -p kcc-testsuite --bin fuzz -- parsers --minutes 20
 
 # With NVCC_ALIAS=1, kcc is also installed under the name nvcc.
 install: all

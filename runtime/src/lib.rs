@@ -24,4 +24,6 @@ mod sys;
 mod texture;
 
 pub use api::{Dim3, Kernel};
+#[doc(hidden)]
+pub use device::render as render_printf;
 pub use error::{Error, ErrorKind};

@@ -34,6 +34,23 @@ macro_rules! ensure {
     };
 }
 
+/// Runs a test in which a panic is a failure like any other.
+pub fn catch_panic<T>(test: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(test)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(format!("a panic: {}", message.unwrap_or_default()).into())
+    })
+}
+
+/// The module's text must parse to a module with the same text.
+pub fn check_reads_back(module: &kcc::ir::Module) -> Result {
+    use kcc::ir::{parse, print};
+    let printed = print::module_with_locations(module);
+    let again = print::module_with_locations(&parse::module(&printed)?);
+    ensure!(printed == again, "the IR does not read back:\n{}", files::difference(&printed, &again));
+    Ok(())
+}
+
 /// The width that `--simd` calls `name`.
 pub fn simd_named(name: &str) -> Result<kcc::options::Simd> {
     use kcc::options::Simd;

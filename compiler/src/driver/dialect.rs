@@ -44,7 +44,7 @@ impl Session<'_> {
 }
 
 /// Words, numbers, literals and single signs, without comments and white space.
-fn tokens(text: &[u8]) -> Vec<Range<usize>> {
+pub(super) fn tokens(text: &[u8]) -> Vec<Range<usize>> {
     let past = |from: usize, end: &[u8]| {
         text[from..].windows(end.len()).position(|it| it == end).map_or(text.len(), |at| from + at + end.len())
     };
@@ -87,7 +87,7 @@ fn quoted_includes<'a>(text: &'a [u8], tokens: &'a [Range<usize>]) -> impl Itera
     })
 }
 
-fn mend(text: &[u8], tokens: &[Range<usize>]) -> Vec<u8> {
+pub(super) fn mend(text: &[u8], tokens: &[Range<usize>]) -> Vec<u8> {
     let (gathered, mut mended, mut copied) = (gather_launches(text, tokens), Vec::new(), 0);
     for percent in lone_percents(text, tokens) {
         mended.extend(&gathered[copied..=percent]);
@@ -122,15 +122,17 @@ fn lone_percents(text: &[u8], tokens: &[Range<usize>]) -> Vec<usize> {
     found
 }
 
-/// Only spaces move.
+/// The spaces and comments between the three signs move behind them.
 fn gather_launches(text: &[u8], tokens: &[Range<usize>]) -> Vec<u8> {
     let word = |index: usize| tokens.get(index).map_or(&[][..], |token| &text[token.clone()]);
-    let is_triple = |index: usize, sign: &[u8]| (index..index + 3).all(|index| word(index) == sign);
+    // Of a longer run, the last three.
+    let is_triple =
+        |index: usize, sign: &[u8]| (index..index + 3).all(|index| word(index) == sign) && word(index + 3) != sign;
     let mut mended = text.to_vec();
     let mut gather = |index: usize| {
-        let span = &mut mended[tokens[index].start..tokens[index + 2].end];
-        let sign = span[0];
-        span.sort_by_key(|&byte| byte != sign);
+        for next in 1..3 {
+            mended[tokens[index].start + next..tokens[index + next].end].rotate_right(1);
+        }
     };
     // How many parentheses are open, within a launch's configuration.
     let mut depth: Option<u32> = None;
@@ -142,7 +144,7 @@ fn gather_launches(text: &[u8], tokens: &[Range<usize>]) -> Vec<u8> {
             }
             (b"(", Some(open)) => depth = Some(open + 1),
             (b")", Some(open)) => depth = open.checked_sub(1),
-            (b">", Some(0)) if is_triple(index, b">") && word(index + 3) != b">" => {
+            (b">", Some(0)) if is_triple(index, b">") => {
                 gather(index);
                 depth = None;
             }
@@ -163,6 +165,7 @@ mod tests {
     fn the_signs_of_a_launch_are_gathered() {
         assert_eq!(mend("k<T> << <1'0, n >> 1 >> > (x);"), "k<T> <<< 1'0, n >> 1 >>>  (x);");
         assert_eq!(mend("k<<<f(a<b<c<d> > >()), 1> > >();"), "k<<<f(a<b<c<d> > >()), 1>>>  ();");
+        assert_eq!(mend("k<< /* a < b */ <1, 1>>>();"), "k<<< /* a < b */ 1, 1>>>();");
     }
 
     #[test]
@@ -178,8 +181,14 @@ mod tests {
 
     #[test]
     fn all_else_stays() {
-        let texts =
-            ["a<b<c<d> > > x;", "operator<< <T>(a)", "f(\"\\\"<< <\") // << <", "R\"x(\"\n<< <)x\" /* << < */", "'\\"];
+        let texts = [
+            "a<b<c<d> > > x;",
+            "k< <<<1, 1>>>();",
+            "operator<< <T>(a)",
+            "f(\"\\\"<< <\") // << <",
+            "R\"x(\"\n<< <)x\" /* << < */",
+            "'\\",
+        ];
         for text in texts {
             assert_eq!(mend(text), text);
         }

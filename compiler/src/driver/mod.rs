@@ -95,6 +95,16 @@ fn run(arguments: Vec<OsString>) -> std::result::Result<(), Failure> {
     Ok(())
 }
 
+/// Whether `line`, written as in an options file, is a valid command line. This is for the fuzzers.
+pub fn read_command_line(line: &[u8]) -> std::result::Result<(), String> {
+    flags::parse(words::split(line)).map(drop)
+}
+
+/// The text that clang is handed for a CUDA file. This is for the fuzzers.
+pub fn mend_source(text: &[u8]) -> Vec<u8> {
+    dialect::mend(text, &dialect::tokens(text))
+}
+
 /// Build systems recognize a CUDA compiler, and read its version, by the wording of the last two lines.
 fn version() -> String {
     let [major, minor, build] = toolkit::CUDA_VERSION;

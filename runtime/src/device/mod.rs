@@ -11,6 +11,7 @@ use std::time::Instant;
 use crate::module::text;
 use crate::{abi, sys};
 pub(crate) use printf::flush_output;
+pub use printf::render;
 
 /// Reports a failed `assert` in CUDA's format. The kernel then traps.
 ///

@@ -28,14 +28,12 @@ unsafe extern "C" fn kcc1_printf(_: *const abi::Frame, format: *const c_char, bu
     if format.is_null() {
         return -1;
     }
-    let mut arguments = Arguments { buffer, offset: 0, count: 0 };
-    // SAFETY: the caller's promise. One `fwrite` keeps the text in one piece.
-    unsafe {
-        let text = render(CStr::from_ptr(format).to_bytes(), &mut arguments);
-        libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout);
-    }
+    // SAFETY: the caller's promise.
+    let (text, count) = unsafe { render(CStr::from_ptr(format).to_bytes(), buffer) };
+    // SAFETY: `stdout` is a valid stream. One `fwrite` keeps the text in one piece.
+    unsafe { libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout) };
     UNFLUSHED.store(true, Ordering::Release);
-    arguments.count
+    count
 }
 
 struct Arguments {
@@ -58,7 +56,12 @@ impl Arguments {
     }
 }
 
-unsafe fn render(mut format: &[u8], arguments: &mut Arguments) -> Vec<u8> {
+/// Gives the text and the number of arguments used.
+///
+/// # Safety
+/// `buffer` is null, or holds what `format` asks for.
+pub unsafe fn render(mut format: &[u8], buffer: *const u8) -> (Vec<u8>, c_int) {
+    let arguments = &mut Arguments { buffer, offset: 0, count: 0 };
     let mut text = Vec::with_capacity(128);
     while let Some(percent) = format.iter().position(|&byte| byte == b'%') {
         text.extend(&format[..percent]);
@@ -72,7 +75,7 @@ unsafe fn render(mut format: &[u8], arguments: &mut Arguments) -> Vec<u8> {
         format = rest;
     }
     text.extend(format);
-    text
+    (text, arguments.count)
 }
 
 /// Appends one conversion, such as `%-*lld`. Fails if it is not one that device code has.
@@ -140,10 +143,9 @@ mod tests {
 
     fn rendered<T>(format: &str, values: Option<&T>) -> (String, c_int) {
         let buffer = values.map_or(std::ptr::null(), |values| std::ptr::from_ref(values).cast());
-        let mut arguments = Arguments { buffer, offset: 0, count: 0 };
         // SAFETY: each test's values match its format.
-        let text = unsafe { render(format.as_bytes(), &mut arguments) };
-        (String::from_utf8(text).unwrap(), arguments.count)
+        let (text, count) = unsafe { render(format.as_bytes(), buffer) };
+        (String::from_utf8(text).unwrap(), count)
     }
 
     #[test]

@@ -6,14 +6,13 @@ mod native;
 
 pub use case::{Argument, Case, Launch};
 
-use crate::{Result, process, simd_named};
+use crate::{Result, catch_panic, process, simd_named};
 use kcc::interpret::{Interpreter, Stop};
 use kcc::ir::{Module, Space, verify};
-use kcc::options::Options;
+use kcc::options::{Options, Shuffling};
 use kcc::pipeline::{self, Emit};
 use kcc::target::Target;
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// The instructions that all threads of a launch may run together in the interpreter.
 const STEPS: u64 = 20_000_000;
@@ -35,8 +34,8 @@ pub struct Build {
     /// The value of `--cpu`, if it is not this machine.
     pub cpu: Option<&'static str>,
     pub general_scheduler: bool,
-    /// Whether the verifiers run after each pass.
-    pub verify: bool,
+    /// Whether the verifiers run after each pass, and the form for `KCC_SEED` is built too. Both take time.
+    pub thorough: bool,
 }
 
 impl Build {
@@ -49,7 +48,7 @@ impl Build {
             _ => &["x86-64-v3", "x86-64-v2", "x86-64"],
         };
         let cpus = older.iter().copied().map(Some).chain([None]);
-        cpus.map(|cpu| Build { simd, cpu, general_scheduler: false, verify: true }).collect()
+        cpus.map(|cpu| Build { simd, cpu, general_scheduler: false, thorough: true }).collect()
     }
 }
 
@@ -112,11 +111,7 @@ pub fn check(case: &Case, stages: &[Stage]) -> std::result::Result<(), Problem> 
         })?);
     }
     for &stage in stages {
-        let outcome = catch_unwind(AssertUnwindSafe(|| check_stage(case, stage, &expected)));
-        let outcome = outcome.unwrap_or_else(|panic| {
-            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            Err(format!("a panic: {}", message.unwrap_or_default()).into())
-        });
+        let outcome = catch_panic(|| check_stage(case, stage, &expected));
         outcome.map_err(|failure| Problem::Wrong { stage, what: failure.0 })?;
     }
     Ok(())
@@ -129,9 +124,10 @@ fn check_stage(case: &Case, stage: Stage, expected: &[Buffers]) -> Result {
     match stage {
         Stage::Reordered => {}
         Stage::Prepared => pipeline::prepare(&mut module, &Target::new(&options)?, &options, &mut Default::default())?,
-        Stage::Compiled(Build { simd, cpu, general_scheduler, verify }) => {
+        Stage::Compiled(Build { simd, cpu, general_scheduler, thorough }) => {
             let (simd, cpu) = (Some(simd_named(simd)?), cpu.map(String::from));
-            let options = Options { simd, cpu, general_scheduler, verify, ..options };
+            let shuffling = if thorough { Shuffling::Always } else { Shuffling::Never };
+            let options = Options { simd, cpu, general_scheduler, verify: thorough, shuffling, ..options };
             let compiled = pipeline::compile(std::mem::take(&mut module), &options, Emit::Object)?;
             if let Some(remark) = compiled.remarks.iter().find(|remark| remark.contains("fallback")) {
                 return Err(remark.into());

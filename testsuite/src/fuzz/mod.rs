@@ -2,6 +2,7 @@
 
 mod choices;
 mod kernel;
+mod mutate;
 mod parsers;
 mod source;
 
@@ -24,15 +25,15 @@ pub fn kernel(seed: u64) -> Case {
     kernel::generate(&mut Choices::random(seed))
 }
 
-/// Every SIMD width for one CPU each, and one of those again with the general scheduler. One build is verified.
+/// Every SIMD width for one CPU each, and one of those again with the general scheduler. One build is thorough.
 fn stages(seed: u64) -> Vec<Stage> {
     let mut choices = Choices::random(!seed);
     let widths = process::simd_widths().into_iter();
     let mut builds: Vec<_> =
-        widths.map(|simd| Build { verify: false, ..choices.pick(&Build::with_width(simd)) }).collect();
+        widths.map(|simd| Build { thorough: false, ..choices.pick(&Build::with_width(simd)) }).collect();
     builds.push(Build { general_scheduler: true, ..choices.pick(&builds) });
-    let verified = choices.below(builds.len() as u64);
-    builds[verified as usize].verify = true;
+    let chosen = choices.below(builds.len() as u64);
+    builds[chosen as usize].thorough = true;
     [Stage::Prepared].into_iter().chain(builds.into_iter().map(Stage::Compiled)).collect()
 }
 

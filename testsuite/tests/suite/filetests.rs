@@ -31,9 +31,7 @@ fn check(path: &Path) -> Result {
             compiled.remarks.iter().map(|remark| format!("{remark}\n")).collect()
         }
         Ok(module) => {
-            let printed = print::module_with_locations(&module);
-            let again = print::module_with_locations(&parse::module(&printed)?);
-            ensure!(printed == again, "the IR does not read back:\n{}", files::difference(&printed, &again));
+            kcc_testsuite::check_reads_back(&module)?;
             print(&module)
         }
         Err(refusal) => format!("{refusal}\n"),

@@ -2,6 +2,7 @@
 
 mod numbers;
 
+use clap::ValueEnum;
 use kcc::front::{self, Source};
 use kcc::interpret::{Geometry, Interpreter};
 use kcc::ir::{Module, Space, print, verify};
@@ -24,7 +25,12 @@ pub fn tests() -> Vec<Trial> {
     let values = samples("values.ll").into_iter();
     tests.extend(values.map(|sample| crate::test(format!("front/values/{}", sample.name), || value(sample))));
     tests.extend(VERSIONS.map(|number| crate::test(format!("front/versions/{number}"), move || clang(number))));
-    for (language, count) in [(Language::Text, 4000), (Language::Bitcode, 1500), (Language::Ptx, 2000)] {
+    for &language in Language::value_variants() {
+        let count = match language {
+            Language::Text => 4000,
+            Language::Bitcode => 1500,
+            _ => 2000,
+        };
         tests.push(crate::test(format!("front/fuzz/{language:?}"), move || mutants(language, count)));
     }
     tests
