@@ -71,6 +71,8 @@ fn build_library(runtime: &Path, out: &Path) -> Result<PathBuf> {
     let target = env::var("TARGET")?;
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo.current_dir(&package).args(["build", "--release", "--offline", "--target-dir=target", "--target", &target]);
+    // A build folder that the user has configured is locked by the outer cargo.
+    cargo.env("CARGO_BUILD_BUILD_DIR", "target");
     // The archive goes into programs for any CPU of the target, whatever flags kcc itself is built with.
     cargo.env("CARGO_ENCODED_RUSTFLAGS", "").env_remove("RUSTC_WORKSPACE_WRAPPER");
 
