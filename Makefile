@@ -5,7 +5,7 @@ CARGO ?= cargo
 CARGO_TARGET_DIR ?= target
 KCC ?= $(abspath $(CARGO_TARGET_DIR))/release/kcc
 
-.PHONY: all demo test bench fuzz install install-files
+.PHONY: all demo test build-tests bench fuzz install install-files
 
 all:
 	$(CARGO) build --release --locked -p kcc
@@ -13,10 +13,14 @@ all:
 demo: all
 	$(MAKE) -C examples/srad KCC="$(KCC)" run
 
-test:
+test: build-tests
+	$(CARGO) test --locked --workspace
+
+build-tests:
 	.ci/require clang c++=g++ cmake pkg-config gdb pip3=python3-pip \
 	    qemu-aarch64=qemu-user aarch64-linux-gnu-g++=g++-aarch64-linux-gnu
-	$(CARGO) test --locked --workspace
+	$(CARGO) test --locked --workspace --no-run
+	$(CARGO) build --locked --workspace --bin kcc
 
 bench: all
 	.ci/require clang c++=g++ python3 /usr/include/CL/cl.h=opencl-c-headers \
