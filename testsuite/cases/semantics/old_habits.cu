@@ -80,6 +80,22 @@ __global__ void column_sums(const int* in, int* out) {
   }
 }
 
+__device__ void add_up(int* s, int t) {
+  for (int half = 32; half > 0; half /= 2)
+    if (t < half) s[t] += s[t + half];
+}
+__device__ void clear(int* s, int t) { s[t] = 0; }
+__device__ void (*steps[])(int*, int) = {clear, add_up};
+
+__global__ void through_pointer(const int* in, int* out) {
+  __shared__ int s[N / 2];
+  int t = threadIdx.x;
+  if (t < N / 2) s[t] = in[t] + in[t + N / 2];
+  __syncthreads();
+  steps[gridDim.x](s, t);
+  if (t == 0) *out = s[0];
+}
+
 int main() {
   Buf<int> out(N);
   for (auto kernel : {wrapped<int>, wrapped<short>, wrapped<double>}) {
@@ -92,7 +108,7 @@ int main() {
   int total = 0;
   for (int i = 0; i < N; i++) total += in[i];
   int which = 0;
-  for (auto kernel : {halving, two_loops<int>, two_loops<u32>, signed_lanes, column_sums}) {
+  for (auto kernel : {halving, two_loops<int>, two_loops<u32>, signed_lanes, column_sums, through_pointer}) {
     kernel<<<1, N, N * COLUMNS * sizeof(int)>>>(in.d, out.d);
     out.down();
     EQ(out[0], total, which++);

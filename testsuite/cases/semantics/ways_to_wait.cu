@@ -6,6 +6,7 @@
 struct State {
   u32 lock, count;
   u32 seen[256];
+  unsigned long long tickets;
 };
 
 __device__ void count_and_unlock(State* s) {
@@ -110,6 +111,16 @@ __global__ void lowered_bound_in_branch(State* s) {
   atomicAdd(&s->count, 1);
 }
 
+// The same for tickets, which another thread moves past their bound.
+template <bool by_adding> __global__ void closed_queue(State* s) {
+  const unsigned long long closed = 1ull << 62;
+  if (threadIdx.x == 0)
+    while (atomicAdd(&s->tickets, 1) < closed) {}
+  else if (threadIdx.x == 32)
+    by_adding ? atomicAdd(&s->tickets, closed) : atomicOr(&s->tickets, closed);
+  atomicAdd(&s->count, 1);
+}
+
 void expect_count(void (*kernel)(State*), int blocks, int threads, int line) {
   Buf<State> state(1);
   publish<<<1, 1>>>(state.d);
@@ -131,5 +142,7 @@ int main() {
   expect_count(all_flags, 16, 32, __LINE__);
   expect_count(lowered_bound, 1, 64, __LINE__);
   expect_count(lowered_bound_in_branch, 1, 64, __LINE__);
+  expect_count(closed_queue<false>, 1, 64, __LINE__);
+  expect_count(closed_queue<true>, 1, 64, __LINE__);
   return pass();
 }

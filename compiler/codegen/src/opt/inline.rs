@@ -13,6 +13,7 @@
 
 use super::call_graph::CallGraph;
 use super::edit::{Replacements, copy_body, size};
+use super::indirect_calls::promote_calls_on_shared_memory;
 use super::inlined_scopes::ScopeCopier;
 use super::thread_variables;
 use crate::analysis::StatementsInForce;
@@ -48,6 +49,11 @@ pub fn inline(module: &mut Module, mut clean_up: impl FnMut(&Module, FuncId, &mu
         if !had_indirect_calls || !inliner.graph.has_inlinable_calls() {
             break;
         }
+    }
+    if inliner.graph.has_indirect_calls && promote_calls_on_shared_memory(module) {
+        inliner.graph = CallGraph::prune(module);
+        inliner.run_round(module, &mut clean_up);
+        inliner.graph = CallGraph::prune(module);
     }
     let changed = thread_variables::localize(module, &inliner.graph.entry_points);
     module.for_each_body(|module, id, body| {

@@ -17,8 +17,8 @@
 //! | jump threading | `thread_jumps.rs` |
 //! | list scheduling | `interleave.rs` |
 //!
-//! `call_graph.rs`, `cost.rs`, `edit.rs`, `inlined_scopes.rs`, `memory.rs` and `ssa.rs` are not
-//! passes, but serve them.
+//! `call_graph.rs`, `cost.rs`, `edit.rs`, `indirect_calls.rs`, `inlined_scopes.rs`, `memory.rs` and
+//! `ssa.rs` are not passes, but serve them.
 
 mod call_graph;
 mod combine_loads;
@@ -36,6 +36,7 @@ mod fold;
 mod hoist;
 mod if_convert;
 mod in_range;
+pub mod indirect_calls;
 mod inline;
 mod inlined_scopes;
 mod interleave;

@@ -5,6 +5,7 @@
 //! function that may wait is merged into its kernels by `flatten`.
 
 use crate::ir::*;
+use crate::opt::indirect_calls::address_taken;
 use cranelift_entity::EntitySet;
 
 /// The body of a function that is known to be defined.
@@ -19,26 +20,6 @@ pub fn bodies(module: &Module) -> impl Iterator<Item = &Function> {
         .functions
         .values()
         .filter_map(|decl| decl.body.as_ref())
-}
-
-/// The functions that may be called through a pointer.
-pub fn address_taken(module: &Module) -> EntitySet<FuncId> {
-    let mut taken = EntitySet::new();
-    for func in bodies(module) {
-        for inst in func.insts() {
-            if let Op::FuncAddr(id) = func[inst].op {
-                taken.insert(id);
-            }
-        }
-    }
-    for global in module.globals.values() {
-        for relocation in &global.relocations {
-            if let Symbol::Function(id) = relocation.target {
-                taken.insert(id);
-            }
-        }
-    }
-    taken
 }
 
 /// Wraps each import whose address is taken in a device function. An indirect call passes the
@@ -93,12 +74,4 @@ pub fn is_device_call(op: Op, device_functions: &EntitySet<FuncId>) -> bool {
 pub fn has_device_call(func: &Function, device_functions: &EntitySet<FuncId>) -> bool {
     func.insts()
         .any(|inst| is_device_call(func[inst].op, device_functions))
-}
-
-/// Whether `callee` has the signature that the indirect call `call` expects.
-pub fn may_call(module: &Module, func: &Function, call: Value, callee: FuncId) -> bool {
-    let signature = &module.functions[callee].signature;
-    // The first operand is the function pointer.
-    let arg_types = func[call].args[1..].iter().map(|&arg| func.ty(arg));
-    signature.result == func[call].ty && signature.params.iter().copied().eq(arg_types)
 }

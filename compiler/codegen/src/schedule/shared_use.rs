@@ -7,6 +7,7 @@
 use super::calls;
 use crate::Result;
 use crate::ir::*;
+use crate::opt::indirect_calls::{address_taken, may_call};
 use crate::options::Limits;
 use crate::short_names;
 use cranelift_entity::EntitySet;
@@ -15,7 +16,7 @@ use kcc_abi::model::DEFAULT_SHARED_PER_BLOCK;
 /// Returns the bytes for each kernel. Refuses a kernel of a CUDA program that has more than a GPU
 /// allows.
 pub fn measure(module: &Module) -> Result<Vec<u64>> {
-    let taken = calls::address_taken(module);
+    let taken = address_taken(module);
     let all_functions = module.functions.keys();
     let indirect_callees: Vec<_> = all_functions.filter(|&id| taken.contains(id)).collect();
 
@@ -60,7 +61,7 @@ fn reachable_size(module: &Module, kernel: FuncId, indirect_callees: &[FuncId]) 
                 Op::Call(callee) => worklist.push(callee),
                 Op::CallIndirect => {
                     for &callee in indirect_callees {
-                        if calls::may_call(module, func, inst, callee) {
+                        if may_call(module, func, inst, callee) {
                             worklist.push(callee);
                         }
                     }

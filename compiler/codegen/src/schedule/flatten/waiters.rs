@@ -2,6 +2,7 @@
 
 use crate::analysis::{Control, Provenance};
 use crate::ir::*;
+use crate::opt::indirect_calls::{address_taken, may_call, promote_call};
 use crate::schedule::polling::{Observers, polling_loops};
 use crate::schedule::{calls, lock_step};
 use cranelift_entity::EntitySet;
@@ -19,7 +20,7 @@ impl Waiters {
     /// Needs loops in normal form.
     pub fn find(module: &Module, observers: &Observers) -> Waiters {
         let device_functions = calls::device_functions(module);
-        let address_taken = calls::address_taken(module);
+        let address_taken = address_taken(module);
         let mut candidates: Vec<_> = module.functions.keys().collect();
         candidates.retain(|&id| device_functions.contains(id));
 
@@ -73,7 +74,7 @@ impl Waiters {
             return Vec::new();
         }
         let mut callees = self.indirect.clone();
-        callees.retain(|&callee| calls::may_call(module, func, inst, callee));
+        callees.retain(|&callee| may_call(module, func, inst, callee));
         callees
     }
 
@@ -90,10 +91,6 @@ impl Waiters {
     }
 
     /// Returns a copy of `func` in which every call of a waiter is direct.
-    ///
-    /// ```text
-    /// p(x)   =>   if p == &waiter { waiter(x) } else { p(x) }
-    /// ```
     pub(super) fn devirtualize(&self, module: &Module, func: &Function) -> Function {
         let mut func = func.clone();
         func.rewrite(|b, inst| {
@@ -105,33 +102,6 @@ impl Waiters {
             }
         });
         func
-    }
-}
-
-/// Emits a test and a direct call for each of `callees`, and then the indirect call itself.
-fn promote_call(b: &mut Builder, indirect_call: Value, callees: &[FuncId]) -> Rewrite {
-    let Inst { ty, args, .. } = b.func[indirect_call].clone();
-    let pointer = args[0];
-    let result_count = usize::from(ty != Type::VOID);
-    let join = b.add_block(&[ty][..result_count]);
-    for &callee in callees {
-        let address = b.push(Op::FuncAddr(callee), Type::I64, &[]);
-        let is_callee = b.compare(Compare::Eq, pointer, address);
-        let direct = b.add_block(&[]);
-        let next_test = b.add_block(&[]);
-        b.branch(is_callee, Edge::new(direct, &[]), Edge::new(next_test, &[]));
-        b.block = direct;
-        let result = b.call(callee, ty, &args[1..]);
-        b.jump(join, &[result][..result_count]);
-        b.block = next_test;
-    }
-    let result = b.push(Op::CallIndirect, ty, &args);
-    b.jump(join, &[result][..result_count]);
-    b.block = join;
-    if ty == Type::VOID {
-        Rewrite::Remove
-    } else {
-        Rewrite::Replace(b.param(0))
     }
 }
 

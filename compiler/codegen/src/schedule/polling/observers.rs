@@ -1,7 +1,7 @@
 //! Finds the functions through which a caller can see what other threads do.
 
 use crate::ir::*;
-use crate::schedule::calls::address_taken;
+use crate::opt::indirect_calls::address_taken;
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 

@@ -10,13 +10,17 @@
 //! ```
 //!
 //! The direction matters: `while (atomicAdd(lock, 1) > 0)` moves away from its bound, and is a
-//! lock.
+//! lock. So does the distance: tickets of 64 bits may be meant never to get to their bound, and
+//! another thread then moves them past it.
 
 use super::taint::Taint;
 use super::{Candidate, Exit};
-use crate::analysis::Counters;
+use crate::analysis::{Counters, Ranges};
 use crate::ir::*;
 use rustc_hash::FxHashSet;
+
+/// Tickets get to a bound of this size in a time that someone would wait for.
+const REACH: u64 = 1 << 32;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Direction {
@@ -95,13 +99,23 @@ impl Candidate<'_> {
         if !self.insts().any(|inst| self.draws(inst).is_some()) {
             return tickets;
         }
+        let ranges = Ranges::with_cfg(self.func, &self.control.cfg);
+        let is_within_reach = |bound: Value| {
+            let (least, most) = ranges.signed(bound);
+            least.unsigned_abs().max(most.unsigned_abs()) <= REACH
+        };
         for &exit in exits
             .iter()
             .filter(|exit| self.is_in_every_iteration(exit.from))
         {
-            for (side, direction) in self.sides(exit).into_iter().flatten() {
+            let Some([left, right]) = self.sides(exit) else {
+                continue;
+            };
+            for ((side, direction), (bound, _)) in [(left, right), (right, left)] {
                 let is_ticket = |&draw: &Value| {
-                    self.draws(draw) == Some(direction) && !self.may_be_undone(draw)
+                    self.draws(draw) == Some(direction)
+                        && (self.func.ty(draw) == Type::I32 || is_within_reach(bound))
+                        && !self.may_be_undone(draw)
                 };
                 tickets.extend(self.rises_with(side).into_iter().filter(is_ticket));
             }
