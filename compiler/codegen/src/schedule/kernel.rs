@@ -14,8 +14,8 @@ use super::general::ResumeTable;
 use super::mergeable::Merging;
 use super::stretches::{Stretches, Wait, WaitKind};
 use super::{
-    calls, endings, general, lock_step, mergeable, polling, products, resolved, row_loops,
-    short_rows, transpose,
+    calls, endings, general, lock_step, mergeable, polling, prefetch, products, resolved,
+    row_loops, short_rows, transpose,
 };
 use crate::Result;
 use crate::analysis::{Among, Control, LoopId, Provenance, Shape, Shapes, Warps};
@@ -358,6 +358,10 @@ impl<'a> Thread<'a> {
                 cx.remark(Decision::UnrolledAlongRows { place });
             }
             cx.finished("row_loops", start, &func);
+        }
+        if cx.tuning.has_vectors() && cx.tuning.allows(Transformations::PREFETCH) {
+            let control = Control::new(&func);
+            prefetch::prefetch_next_tiles(&mut func, &control, &cx.tuning);
         }
         let mut layout = FrameLayout::new();
         let body = resolved::schedule(&mut cx, func, warps, stretches.as_mut(), &mut layout)?;

@@ -43,6 +43,7 @@ mod lower;
 mod mergeable;
 mod outline;
 mod polling;
+mod prefetch;
 mod private;
 mod products;
 mod redundant_threads;

@@ -38,8 +38,8 @@ __device__ inline float gpu_result(float x) { return x == x ? x : __builtin_bit_
 
 #define __float_as_uint(x) __builtin_bit_cast(unsigned, x)
 #define __double_as_longlong(x) __builtin_bit_cast(long long, x)
-#define __fmul_rn(a, b) ((a) * (b))
-#define __dmul_rn(a, b) ((a) * (b))
+__device__ inline float __fmul_rn(float a, float b) { return a * b; }
+__device__ inline double __dmul_rn(double a, double b) { return a * b; }
 #define fabsf __builtin_fabsf
 #define fabs __builtin_fabs
 #define floorf __builtin_floorf

@@ -5,6 +5,7 @@
 //! how threads may touch an array until the next barrier. Variables are allocas, as in `-O0` code,
 //! and NaNs are made canonical before their bits can be seen.
 
+mod atomics;
 mod collective;
 mod control;
 mod expression;
@@ -366,8 +367,8 @@ impl Program<'_> {
             Argument::Zeros(8 * outputs * u64::from(self.threads() * self.blocks())),
             Argument::Noise(self.arrays_size),
             Argument::Noise(memory::INPUT_SIZE),
-            Argument::Noise(memory::COUNTERS_SIZE),
-            Argument::Zeros(memory::ZEROS_SIZE),
+            Argument::Noise(atomics::COUNTERS_SIZE),
+            Argument::Zeros(atomics::ZEROS_SIZE),
             Argument::Bits(interesting_bits(&mut self, Type::I32)),
             Argument::Bits(self.hidden.into()),
         ];

@@ -25,6 +25,8 @@ impl Generator<'_, '_> {
             (3, Self::walk_own_row),
             (3, Self::move_runs),
             (3, Self::access_tile),
+            (2, Self::read_wide_run),
+            (3 * u32::from(features.floats), Self::map_half_pairs),
             (6 * u32::from(has_whole_block), Self::read_shared_window),
             (6, Self::meet_borders),
             (4, Self::split_flat_index),
@@ -113,6 +115,44 @@ impl Generator<'_, '_> {
             let address = self.b.offset(target, offset(field));
             self.b.store(address, value);
         }
+    }
+
+    /// Reads a run of 64-bit fields from anywhere in the input.
+    fn read_wide_run(&mut self) {
+        let start = self.any_index(INPUT_WORDS / 4, false);
+        let source = self.indexed(self.environment.input, start.value, 2 * WORD);
+        for field in 0..self.pick(&[2, 3, 4, 8]) {
+            let address = self.b.offset(source, field * u64::from(2 * WORD));
+            let value = self.b.load(Type::I64, address);
+            self.observe(value);
+        }
+    }
+
+    /// `out[i] = __hmul2(in[i], k)`. At times the two halves are treated differently.
+    fn map_half_pairs(&mut self) {
+        let threads = self.program.threads() * self.program.blocks();
+        let (array, rank) = (self.fresh_words(threads), self.grid_rank());
+        let index = if threads <= INPUT_WORDS && !self.one_in(4) {
+            rank
+        } else {
+            self.any_index(INPUT_WORDS, false)
+        };
+        let source = self.indexed(self.environment.input, index.value, WORD);
+        let pair = self.b.load(Type::I32, source);
+        let mut halves = [pair, self.b.binary_imm(Binary::LShr, pair, 16)];
+        if self.one_in(4) {
+            halves.reverse();
+        }
+        let factor = self.b.f32(0.75);
+        let [low, high] = halves.map(|half| {
+            let float = self.b.convert(Convert::HalfToFloat, Type::F32, half);
+            let scaled = self.b.binary(Binary::FMul, float, factor);
+            self.b.convert(Convert::FloatToHalf, Type::I32, scaled)
+        });
+        let high = self.b.binary_imm(Binary::Shl, high, 16);
+        let result = self.b.or(low, high);
+        let target = self.indexed(array, rank.value, WORD);
+        self.b.store(target, result);
     }
 
     /// Indexes by `rank / K` and `rank % K`, as a block that is cut into a tile does.
@@ -323,11 +363,28 @@ impl Generator<'_, '_> {
             let other = self.b.push(Op::Warp(Warp::Shuffle), Type::I32, &args);
             value = self.b.binary(op, value, other);
         }
+        if self.one_in(3) {
+            self.publish_from_one_thread(value);
+        }
         if !is_butterfly {
             let args = [members, value, self.b.i32(0)];
             value = self.b.push(Op::Warp(Warp::Shuffle), Type::I32, &args);
         }
         self.observe(value);
+    }
+
+    /// `if (rank == k) out[block] = value`
+    fn publish_from_one_thread(&mut self, value: Value) {
+        let (array, block) = (self.fresh_words(self.program.blocks()), self.block_rank());
+        let target = self.indexed(array, block.value, WORD);
+        let (rank, chosen) = (
+            self.b.special(Special::ThreadRank),
+            self.pick(&[0, 0, 17, 31, 37]),
+        );
+        let is_chosen = self.b.compare_imm(Compare::Eq, rank, chosen);
+        self.if_then(is_chosen, |this| {
+            this.b.store(target, value);
+        });
     }
 
     /// Updates words of the thread's own with atomics whose results are unused. It may clear one

@@ -123,6 +123,11 @@ opcodes! {
         vsqrtss        vsqrtss        RVM  X      PF3 M0F   0x51   W0 Any(Bytes(4));
         vsqrtsd        vsqrtsd        RVM  X      PF2 M0F   0x51   WE Any(Bytes(8));
     }
+    /// Classifies the first input, and looks up what to make of it in the second, which has four
+    /// bits for each class: 0 keeps the result's register, and 1 copies the input.
+    VFIXUPIMM {
+        _              vfixupimmps    RVMI XYZ    P66 M0F3A 0x54   W0 Any(Lanes);
+    }
     /// An estimate of `1 / sqrt`, good to 14 bits.
     VRSQRT14 {
         _              vrsqrt14ps     RM   XYZ    P66 M0F38 0x4e   W0 Any(Lanes);

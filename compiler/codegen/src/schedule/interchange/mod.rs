@@ -21,11 +21,10 @@
 //! nothing involves other threads.
 //! Keeps: the form of loops.
 
-mod prefetch;
 mod strip_mine;
 
 use super::context::NOMINAL_GANG;
-use super::lock_step;
+use super::{lock_step, prefetch};
 use crate::analysis::{Among, Control, Counter, Counters, Provenance, Shape, Shapes};
 use crate::ir::*;
 use crate::options::Transformations;
@@ -38,6 +37,8 @@ use strip_mine::{StridedLoop, strip_mine};
 
 /// Bounds compile time, since each interchange analyzes the whole kernel again.
 const MAX_LOOPS: usize = 8;
+/// A prefetch is for the next strip, but looks at least this many iterations ahead.
+const MIN_PREFETCH_ITERATIONS: u32 = 2;
 
 pub struct Interchanged {
     pub func: Function,
@@ -76,13 +77,8 @@ pub fn interchange(module: &Module, kernel: &Function, tuning: &Tuning) -> Optio
                 ..
             } = &chosen;
             let data = &control.loops.all[counters.id];
-            prefetch::prefetch_next_strip(
-                func.to_mut(),
-                data,
-                counters,
-                &accesses,
-                *strip_iterations,
-            );
+            let ahead = MIN_PREFETCH_ITERATIONS.max(*strip_iterations);
+            prefetch::prefetch_ahead(func.to_mut(), data, counters, &accesses, ahead);
         }
         let strips_header = strip_mine(func.to_mut(), &control, &block_shapes, &chosen);
         finished.insert(chosen.counters.header);

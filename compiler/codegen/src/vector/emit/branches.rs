@@ -153,7 +153,11 @@ impl<'a> Widener<'a, '_> {
     fn emit_masked_arm(&mut self, arm: &MaskedArm, arm_mask: Value, results: &mut [Value]) {
         self.emit_arm(arm.entry, arm.exit.to, Some(arm_mask));
         for &position in &arm.computed {
-            results[position] = self.blend(arm, position, results[position]);
+            let (arg, old) = (arm.exit.args[position], results[position]);
+            results[position] = match self.emitted[arg].expand() {
+                Some(new) if self.start_live_out_with(new, arm_mask, old) => new,
+                _ => self.blend(arm, position, old),
+            };
         }
     }
 
@@ -171,7 +175,17 @@ impl<'a> Widener<'a, '_> {
             self.b.branch(is_skipped, skip, Edge::new(doubtful, &[]));
             self.b.block = doubtful;
         }
-        let is_taken = self.any(arm_mask);
+        let mut tested = arm_mask;
+        if self.body.mask_tests.expects_whole_gang(arm.entry.to)
+            && let Some(is_whole) = self.surely(arm_mask, true)
+        {
+            let doubtful = self.add_arm_block(arm.entry);
+            self.b
+                .branch(is_whole, Edge::new(start, &[]), Edge::new(doubtful, &[]));
+            self.b.block = doubtful;
+            tested = self.recompute(arm_mask);
+        }
+        let is_taken = self.any(tested);
         self.b.branch(
             is_taken,
             Edge::new(start, &[]),

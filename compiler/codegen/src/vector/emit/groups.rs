@@ -6,7 +6,7 @@
 //! by fields, as threads do:   [x0 x1 x2 x3]  [y0 y1 y2 y3]
 //! ```
 //!
-//! A transposition that nothing uses is left for dead-code elimination.
+//! A load or a transposition that nothing uses is left for dead-code elimination.
 
 use super::address::Scattered;
 use super::memory::Transfer;
@@ -14,16 +14,30 @@ use super::{Mask, Widener};
 use crate::ir::*;
 use crate::vector::plan::flat::Step;
 use crate::vector::plan::groups::{Fields, Group, GroupId, Layout};
+use crate::vector::plan::runs::SHORTEST_RUN;
 
 impl Widener<'_, '_> {
     /// Emits all loads of a group, and defines their results.
     pub fn load_group(&mut self, id: GroupId, at: Value, mask: Mask) {
         let group = &self.body.groups.all[id];
-        let records = match group.layout {
-            Layout::Consecutive => self.load_consecutive_records(group, at, mask),
-            Layout::Runs => self.load_runs(group, at, mask),
+        let (fields, records) = match group.layout {
+            Layout::Consecutive => {
+                let records = self.load_consecutive_records(group, at, mask);
+                (self.deinterleave(&records), records)
+            }
+            Layout::Runs => {
+                let mut record = self.record_addresses(group, at);
+                // An inactive lane reads the record of an active one.
+                if let Some(mask) = mask {
+                    record.indices = self.fill_inactive(record.indices, mask);
+                }
+                (
+                    self.load_fields_of_runs(group, record),
+                    self.load_runs(group, record),
+                )
+            }
         };
-        for (&load, field) in group.members.iter().zip(self.deinterleave(&records)) {
+        for (&load, field) in group.members.iter().zip(fields) {
             let ty = self.region.ty(load).with_lanes(self.lanes);
             self.emitted[load] = self.bitcast(ty, field).into();
         }
@@ -100,12 +114,57 @@ impl Widener<'_, '_> {
         );
     }
 
-    /// An inactive lane reads the record of an active one.
-    fn load_runs(&mut self, group: &Group, at: Value, mask: Mask) -> Fields<Value> {
-        let mut record = self.record_addresses(group, at);
-        if let Some(mask) = mask {
-            record.indices = self.fill_inactive(record.indices, mask);
+    /// Loads the runs by fields. Each load puts a *chunk* of 16 bytes into the 128 bits that hold its
+    /// thread's lane, so no permutation has to cross those. On every CPU that is the cheap kind.
+    ///
+    /// ```text
+    /// [x0 y0 | x2 y2]  [x1 y1 | x3 y3]   =>   [x0 x1 | x2 x3]  [y0 y1 | y2 y3]
+    /// ```
+    fn load_fields_of_runs(&mut self, group: &Group, record: Scattered) -> Fields<Value> {
+        let side = SHORTEST_RUN / usize::from(group.access.bytes);
+        let ty = self.record_vector(group);
+        let mut chunks = vec![Fields::new(); group.members.len() / side];
+        for first_lane in 0..side {
+            let lanes = (first_lane..self.lanes.into()).step_by(side);
+            let indices = self.indices_of_lanes(record, lanes);
+            for (chunk, rows) in chunks.iter_mut().enumerate() {
+                let at = self.field_of(record, group, chunk * side);
+                rows.push(self.gather_runs(ty, at, &indices, group.access));
+            }
         }
+        let transposed = chunks.iter().map(|rows| self.transpose_squares(rows));
+        transposed.flatten().collect()
+    }
+
+    /// Transposes each square of 128 bits in `rows`, of which there are two or four.
+    fn transpose_squares(&mut self, rows: &[Value]) -> Fields<Value> {
+        let (lanes, side) = (usize::from(self.lanes), rows.len());
+        // In each 128 bits, the lanes `chosen` of `a`, and then the same of `b`.
+        let mut shuffle = |a, b, chosen: &[usize]| {
+            self.pick(&[a, b], |lane| {
+                let source = lane % side / chosen.len();
+                source * lanes + lane / side * side + chosen[lane % chosen.len()]
+            })
+        };
+        match *rows {
+            [a, b] => [[0], [1]]
+                .map(|it| shuffle(a, b, &it))
+                .into_iter()
+                .collect(),
+            [a, b, c, d] => {
+                let mut columns = Fields::new();
+                for half in [[0, 1], [2, 3]] {
+                    let (top, bottom) = (shuffle(a, b, &half), shuffle(c, d, &half));
+                    columns.extend([[0, 2], [1, 3]].map(|it| shuffle(top, bottom, &it)));
+                }
+                columns
+            }
+            _ => unreachable!("elements of a run have 4 or 8 bytes"),
+        }
+    }
+
+    /// Loads the runs by records.
+    fn load_runs(&mut self, group: &Group, record: Scattered) -> Fields<Value> {
         let mut records = Fields::new();
         for vector in 0..group.members.len() {
             let indices = self.indices_of_runs(group, record, vector);
@@ -168,7 +227,10 @@ impl Widener<'_, '_> {
     /// The index of each lane whose record lies in the given one of the gang's vectors.
     fn indices_of_runs(&mut self, group: &Group, record: Scattered, vector: usize) -> Args {
         let count = usize::from(self.lanes) / group.members.len();
-        let lanes = vector * count..(vector + 1) * count;
+        self.indices_of_lanes(record, vector * count..(vector + 1) * count)
+    }
+
+    fn indices_of_lanes(&mut self, record: Scattered, lanes: impl Iterator<Item = usize>) -> Args {
         let index = |lane: usize| {
             let index = self.extract(record.indices, lane as u8);
             match self.b.ty(index) {

@@ -79,6 +79,16 @@ struct Targets {
     after: Block,
 }
 
+/// The argument that gives a live-out of a masked loop its value in the lanes that never enter.
+pub struct LiveOutStart {
+    /// The lanes that do enter.
+    mask: Value,
+    /// The basic block of the output that jumps to the masked loop.
+    preheader: Block,
+    /// Among the arguments of that jump.
+    position: usize,
+}
+
 /// The two edges out of a loop's latch in the region.
 struct Latch<'a> {
     back_edge: &'a Edge,
@@ -108,6 +118,18 @@ impl<'a> Widener<'a, '_> {
         exit
     }
 
+    /// Makes the output's `value` equal `old` in the lanes outside `mask`, if it is a live-out of a
+    /// loop that was entered with that mask. The loop's own blend then does the work. `old` must be
+    /// from before the loop.
+    pub fn start_live_out_with(&mut self, value: Value, mask: Value, old: Value) -> bool {
+        let start = self.live_out_starts.remove(&value);
+        let Some(start) = start.filter(|start| start.mask == mask) else {
+            return false;
+        };
+        self.b.func[start.preheader].terminator.edges_mut()[0].args[start.position] = old;
+        true
+    }
+
     fn uniform_loop(&mut self, data: &Loop, initial: &[Value], mask: Mask, after: Block) {
         let header = self.add_block_for(initial);
         self.b.jump(header, initial);
@@ -131,7 +153,7 @@ impl<'a> Widener<'a, '_> {
         for param in self.b.func[after].params.clone() {
             live_outs.push(self.b.func.undef(self.b.ty(param)));
         }
-        let on_entry = MaskedState {
+        let mut on_entry = MaskedState {
             carried: initial,
             active,
             live_outs,
@@ -142,10 +164,26 @@ impl<'a> Widener<'a, '_> {
         };
 
         if self.body.mask_tests.has_unmasked_copy(data.header) {
-            self.unmasked_copy(data, &on_entry, targets);
+            let whole_gang = self.add_block(&[]);
+            let some_lanes = self.add_block(&[]);
+            let all_enter = self.surely_all(active);
+            let to = |block| Edge::new(block, &[]);
+            self.b.branch(all_enter, to(whole_gang), to(some_lanes));
+            self.b.block = whole_gang;
+            self.unmasked_copy(data, &on_entry.carried, targets);
             self.forget_values(data);
-        } else {
-            self.b.jump(targets.masked_header, &on_entry.to_args());
+            self.b.block = some_lanes;
+            on_entry.active = self.recompute(active);
+        }
+        self.b.jump(targets.masked_header, &on_entry.to_args());
+        let first_live_out = on_entry.carried.len() + 1;
+        for (position, &live_out) in (first_live_out..).zip(&self.b.func[after].params) {
+            let start = LiveOutStart {
+                mask: active,
+                preheader: self.b.block,
+                position,
+            };
+            self.live_out_starts.insert(live_out, start);
         }
         let params = self.enter(targets.masked_header);
         let state = MaskedState::from_params(&params, on_entry.carried.len());
@@ -169,17 +207,11 @@ impl<'a> Widener<'a, '_> {
     }
 
     /// Emits a copy of the loop for gangs that enter with all lanes active. It needs neither masked
-    /// accesses nor blends. Other gangs go straight to the masked loop.
-    fn unmasked_copy(&mut self, data: &Loop, on_entry: &MaskedState, targets: Targets) {
-        let header = self.add_block_for(&on_entry.carried);
+    /// accesses nor blends.
+    fn unmasked_copy(&mut self, data: &Loop, initial: &[Value], targets: Targets) {
+        let header = self.add_block_for(initial);
         let some_left = self.add_block(&[]);
-        let all_enter = self.surely_all(on_entry.active);
-        self.b.branch(
-            all_enter,
-            Edge::new(header, &on_entry.carried),
-            Edge::new(targets.masked_header, &on_entry.to_args()),
-        );
-
+        self.b.jump(header, initial);
         let carried = self.enter(header);
         let iteration = self.emit_iteration(data, &carried, None);
         let staying = self.staying_lanes(&iteration, None);

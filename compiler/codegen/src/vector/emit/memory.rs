@@ -64,6 +64,15 @@ impl Widener<'_, '_> {
             }
         } else if access.order >= Order::Relaxed {
             self.lane_by_lane(store, mask);
+        } else if let Some(lane) = self.body.mask_tests.only_lane(store)
+            && let &[address, value] = &self.region[store].args[..]
+            && self.shapes.is_uniform(address)
+            && self.shapes.of(value) == Shape::Varying
+            && self.keeps_alignment
+        {
+            let vector = self.vector(value);
+            let args = [self.scalar(address), self.extract(vector, lane)];
+            self.b.push(Op::Store(access), Type::VOID, &args);
         } else {
             self.transfer(
                 Transfer::Store(self.region[store].args[1]),
@@ -78,7 +87,7 @@ impl Widener<'_, '_> {
         let address = self.region[inst].args[0];
         if let Some(&pieces) = self.body.piecewise.get(&inst) {
             let at = self.scattered(address, access);
-            return self.transfer_pieces(transfer, at, pieces, access, mask);
+            return self.transfer_pieces(transfer, inst, at, pieces, access, mask);
         }
         let (stride, first, holds, at) = match self.pattern(address, access) {
             Pattern::Strided(stride) | Pattern::UnlessWrapped(stride) => {

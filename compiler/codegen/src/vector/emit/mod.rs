@@ -79,6 +79,8 @@ struct Widener<'a, 'f> {
     operand_table: Option<Value>,
     /// What each group of loads has read, in the order of memory.
     loaded_records: FxHashMap<GroupId, Fields<Value>>,
+    /// For each live-out of a divergent loop, by its value in the output.
+    live_out_starts: FxHashMap<Value, loops::LiveOutStart>,
     matrices: product::MatrixSlots,
 }
 
@@ -106,6 +108,7 @@ impl<'a, 'f> Widener<'a, 'f> {
             scratch: Vec::new(),
             operand_table: None,
             loaded_records: FxHashMap::default(),
+            live_out_starts: FxHashMap::default(),
             matrices: product::MatrixSlots::default(),
         };
         widener.define(body.func.params(), thread.inputs);

@@ -25,6 +25,7 @@ impl Widener<'_, '_> {
     pub fn transfer_pieces(
         &mut self,
         transfer: Transfer,
+        inst: Value,
         at: Scattered,
         pieces: Piecewise,
         access: Access,
@@ -59,6 +60,16 @@ impl Widener<'_, '_> {
         self.b
             .branch(holds, Edge::new(regular, &[]), Edge::new(irregular, &[]));
         self.b.block = regular;
+        let prefetches = &self.body.prefetches;
+        if pieces.is_consecutive
+            && let Some(offset) = prefetches.offset_for_pieces(inst, access.bytes, pieces.lanes)
+        {
+            for &first in &firsts {
+                let start = self.element_address(at.base, first, at.scale);
+                let ahead = self.b.offset(start, offset);
+                self.b.push(Op::Prefetch, Type::VOID, &[ahead]);
+            }
+        }
         let value = match transfer {
             Transfer::Load(ty) if pieces.is_consecutive => {
                 self.gather_runs(ty, at, &firsts, access)

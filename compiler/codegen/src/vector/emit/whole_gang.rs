@@ -103,6 +103,17 @@ impl Widener<'_, '_> {
             let limit = b.binary_imm(Binary::Sub, limit, slack as u64);
             return b.compare(Compare::SLt, first, limit);
         }
+        // The reverse is one subtraction more: `high` must start between `low` and where it wraps.
+        if b.ty(low.first) == Type::I32 && low.span == 0 && high.span > 0 {
+            let [limit, first] = [low, high].map(|it| b.convert(extension, Type::I64, it.first));
+            let least = b.binary_imm(Binary::Add, limit, (less != at_most).into());
+            let wraps_at: u64 = if is_signed { 1 << 31 } else { 1 << 32 };
+            let end = b.i64(wraps_at - high.span as u64);
+            let room = b.sub(end, least);
+            let room = b.binary_imm(Binary::SMax, room, 0);
+            let distance = b.sub(first, least);
+            return b.compare(Compare::ULt, distance, room);
+        }
         let mut holds = b.bool(true);
         let [low_last, high_last] = [low, high].map(|Ramp { first, span }| {
             let last = b.binary_imm(Binary::Add, first, span as u64);

@@ -1,8 +1,9 @@
 //! A region in structured form, with every fact and decision that widening it for a gang needs.
 
 use super::access::{GangFacts, StrideGuesses};
-use super::flat::{self, FlatCode};
+use super::flat::{self, FlatCode, Step};
 use super::groups::{GroupId, Groups};
+use super::half_pairs;
 use super::mask_tests::MaskTests;
 use super::pieces::{self, PiecewiseAccesses};
 use super::prefetch::Prefetches;
@@ -15,7 +16,7 @@ use crate::options::Transformations;
 use crate::target::Tuning;
 use crate::vector::LikelyRows;
 use cranelift_entity::EntitySet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What all bodies that are made from one region have in common.
 #[derive(Clone)]
@@ -52,7 +53,33 @@ pub struct GangBody {
 }
 
 impl GangBody {
-    pub fn new(env: &Environment, mut func: Function, among: Among) -> GangBody {
+    pub fn new(env: &Environment, func: Function, among: Among) -> GangBody {
+        if env.tuning.allows(Transformations::GROUPS)
+            && let Some(split) = half_pairs::split(env.module, &func)
+        {
+            let body = GangBody::analyse(env, split, among);
+            if body.is_all_flat() {
+                return body;
+            }
+        }
+        GangBody::analyse(env, func, among)
+    }
+
+    /// Whether every access of less than a word is in a group that needs no transposition.
+    fn is_all_flat(&self) -> bool {
+        let mut groups = FxHashSet::from_iter(self.flat.keys().copied());
+        for step in self.flat.values().flatten() {
+            if let Step::Loaded(id) = step {
+                groups.insert(*id);
+            }
+        }
+        self.func.insts().all(|inst| {
+            let is_narrow = self.func[inst].op.access().is_some_and(|it| it.bytes < 4);
+            !is_narrow || self.groups.of(inst).is_some_and(|id| groups.contains(&id))
+        })
+    }
+
+    fn analyse(env: &Environment, mut func: Function, among: Among) -> GangBody {
         let structure = structure(&mut func);
         let control = Control::new(&func);
         let shapes = Shapes::new(env.module, &func, &control, among, &env.param_shapes);

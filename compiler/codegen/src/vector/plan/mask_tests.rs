@@ -17,6 +17,7 @@ use crate::ir::*;
 use crate::options::Transformations;
 use crate::target::{Tuning, is_division};
 use cranelift_entity::EntitySet;
+use rustc_hash::FxHashMap;
 
 /// The most instructions in a divergent loop that gets an unmasked copy. It bounds code size.
 const MAX_COPIED_LOOP: usize = 96;
@@ -31,7 +32,11 @@ pub struct MaskTests {
     maybe_inactive: EntitySet<Value>,
     /// By their headers.
     copied_loops: EntitySet<Block>,
+    /// The first basic blocks of the arms that such loops are in.
+    whole_arms: EntitySet<Block>,
     unrolled: EntitySet<Value>,
+    /// For each store that only one lane can make, that lane.
+    only_lanes: FxHashMap<Value, u8>,
 }
 
 impl MaskTests {
@@ -44,14 +49,25 @@ impl MaskTests {
     ) -> MaskTests {
         let mut tests = MaskTests {
             unrolled: unrolled_atomics(func, structure, control),
+            only_lanes: only_lanes(func, control, shapes),
             ..MaskTests::default()
         };
+        if tuning.allows(Transformations::UNMASKED_LOOPS) {
+            for data in control.loops.all.values() {
+                if shapes.diverges(data.latches[0]) && is_streaming(func, structure, shapes, data) {
+                    tests.copied_loops.insert(data.header);
+                }
+            }
+        }
         for &block in &control.cfg.order {
             if let Some(join) = structure.join(block)
                 && shapes.diverges(block)
             {
                 for start in func[block].terminator.successors() {
                     let arm = structure.outer_blocks(func, start, join);
+                    if arm.iter().any(|&block| tests.has_unmasked_copy(block)) {
+                        tests.whole_arms.insert(start);
+                    }
                     if may_need_active_lane(func, structure, shapes, &arm)
                         || is_costly(func, &arm, tuning)
                     {
@@ -63,19 +79,22 @@ impl MaskTests {
                 }
             }
         }
-        if tuning.allows(Transformations::UNMASKED_LOOPS) {
-            for data in control.loops.all.values() {
-                if shapes.diverges(data.latches[0]) && is_streaming(func, structure, shapes, data) {
-                    tests.copied_loops.insert(data.header);
-                }
-            }
-        }
         tests
     }
 
     /// Whether the arm that begins at `start` is jumped over when no lane takes it.
     pub fn skips_arm(&self, start: Block) -> bool {
         self.skipped_arms.contains(start)
+    }
+
+    /// Whether all lanes usually take the arm that begins at `start`.
+    pub fn expects_whole_gang(&self, start: Block) -> bool {
+        self.whole_arms.contains(start)
+    }
+
+    /// The lane that makes `store`, if no other can. It holds only while bases keep their alignment.
+    pub fn only_lane(&self, store: Value) -> Option<u8> {
+        self.only_lanes.get(&store).copied()
     }
 
     /// Whether `inst` may run while no lane is active.
@@ -180,6 +199,39 @@ fn is_for_few_lanes(func: &Function, branch: Block, start: Block) -> bool {
         Compare::Ne
     };
     func[start].cold || func[*condition].op == Op::Compare(wanted)
+}
+
+/// The stores under a test such as `threadIdx.x == 0`, each with the one lane that can pass it.
+fn only_lanes(func: &Function, control: &Control, shapes: &Shapes) -> FxHashMap<Value, u8> {
+    let passing_lane = |(from, edge): (Block, usize)| {
+        let Inst { op, ref args, .. } = func[func[from].terminator.operand()?];
+        let ((Op::Compare(Compare::Eq), 0) | (Op::Compare(Compare::Ne), 1)) = (op, edge) else {
+            return None;
+        };
+        let lane_bits = shapes.lane_bits(args[0])?;
+        let chosen = func.as_const(args[1])?;
+        (shapes.of(args[0]).stride() == Some(1)).then_some((chosen & lane_bits) as u8)
+    };
+    let mut lane_of_block = FxHashMap::default();
+    let mut stores = FxHashMap::default();
+    for &block in &control.cfg.order {
+        let own = match *control.cfg.incoming(block) {
+            [edge] => passing_lane(edge),
+            _ => None,
+        };
+        let inherited = || {
+            lane_of_block
+                .get(&control.dominators.parent(block)?)
+                .copied()
+        };
+        if let Some(lane) = own.or_else(inherited) {
+            lane_of_block.insert(block, lane);
+            let insts = func[block].insts.iter();
+            let own_stores = insts.filter(|&&inst| matches!(func[inst].op, Op::Store(_)));
+            stores.extend(own_stores.map(|&store| (store, lane)));
+        }
+    }
+    stores
 }
 
 /// The atomics in the frame or in a worker's table, outside arms for few lanes. Each lane's share

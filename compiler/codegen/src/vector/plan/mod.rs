@@ -13,6 +13,7 @@ pub mod cost;
 pub mod flat;
 pub mod groups;
 pub mod guard;
+mod half_pairs;
 pub mod interior;
 mod ladders;
 mod mask_tests;

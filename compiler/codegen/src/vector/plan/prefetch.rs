@@ -25,10 +25,16 @@ const MAX_STRIDE: u64 = 16;
 /// a whole block, so the usual distance would be only an iteration or two.
 const STRIDED_LOOP_FACTOR: u64 = 8;
 
+/// With at most this many instructions, the CPU reaches the loads of several later gangs while it
+/// waits for those of one.
+const MAX_STREAMING_BODY: usize = 64;
+
 #[derive(Default)]
 pub struct Prefetches {
     /// How many elements ahead each access prefetches, or 0.
     distances: SecondaryMap<Value, u64>,
+    /// The same for an access in pieces. Those are the rows of a tile, whatever the block's shape.
+    piece_distance: u64,
 }
 
 impl Prefetches {
@@ -42,6 +48,9 @@ impl Prefetches {
         tuning: &Tuning,
     ) -> Self {
         let distance = match rows {
+            LikelyRows::One | LikelyRows::Whole if only_streams(func, control, shapes) => {
+                return Prefetches::default();
+            }
             LikelyRows::One | LikelyRows::Whole => tuning.prefetch_flat,
             LikelyRows::Long | LikelyRows::Short => tuning.prefetch_tiled,
         };
@@ -74,7 +83,10 @@ impl Prefetches {
         if rows == LikelyRows::One {
             skip_own_tile(func, &mut distances);
         }
-        Prefetches { distances }
+        Prefetches {
+            distances,
+            piece_distance: tuning.prefetch_tiled,
+        }
     }
 
     /// What to prefetch when the `lanes` of `access` lie `stride` bytes apart, as offsets from lane
@@ -83,6 +95,13 @@ impl Prefetches {
         let distance = self.distances[access];
         let lines = lines_of_gang(stride, lanes).filter(|_| distance != 0);
         lines.map(|line| distance * stride as u64 + line).collect()
+    }
+
+    /// What to prefetch for each piece of `access`, which has `lanes` elements of `bytes` each, as an
+    /// offset from its start. Short pieces are too many for that.
+    pub fn offset_for_pieces(&self, access: Value, bytes: u8, lanes: u8) -> Option<u64> {
+        let is_long = 2 * u64::from(bytes) * u64::from(lanes) >= CACHE_LINE;
+        (is_long && self.distances[access] != 0).then_some(self.piece_distance * u64::from(bytes))
     }
 }
 
@@ -112,6 +131,19 @@ fn skip_own_tile(func: &Function, distances: &mut SecondaryMap<Value, u64>) {
             distances[inst] += span / u64::from(access.bytes);
         }
     }
+}
+
+/// Whether the thread loop is a short loop over arrays, with no masks and nothing in the frame. The
+/// hardware follows that well, and prefetches would only take the place of loads.
+fn only_streams(func: &Function, control: &Control, shapes: &Shapes) -> bool {
+    let is_plain = |inst: Value| match func[inst].op {
+        Op::Load(access) | Op::Store(access) => !access.in_frame,
+        op => op.is_pure(),
+    };
+    control.loops.all.is_empty()
+        && func.insts().count() <= MAX_STREAMING_BODY
+        && func.insts().all(is_plain)
+        && !control.cfg.order.iter().any(|&it| shapes.diverges(it))
 }
 
 /// A uniform loop that only reads usually computes on data that is in the cache already.

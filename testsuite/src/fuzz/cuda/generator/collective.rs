@@ -102,6 +102,12 @@ impl Generator<'_> {
     }
 
     fn use_others_cells(&mut self, opened: &Array) {
+        let closed_arrays = self.scope.arrays.clone();
+        for array in &mut self.scope.arrays {
+            if array.space == opened.space {
+                *array = *opened;
+            }
+        }
         if opened.access == Access::Accumulate {
             let (element, amount) = (
                 self.readable_element(opened, Type::U32),
@@ -112,16 +118,11 @@ impl Generator<'_> {
             self.observe_array(opened);
         }
         if self.one_in(3) {
-            let mut scope = self.scope.clone();
-            scope
-                .arrays
-                .iter_mut()
-                .filter(|array| array.space == opened.space)
-                .for_each(|array| *array = *opened);
             self.open("if (n > 0)");
-            self.nested(scope);
+            self.nested(self.scope.clone());
             self.close("");
         }
+        self.scope.arrays = closed_arrays;
     }
 
     /// One in which every lane reads a lane that takes part.

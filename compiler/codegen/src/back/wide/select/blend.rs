@@ -10,7 +10,7 @@ use crate::back::lower::patterns::{self, Extremum, MaskedSum};
 use crate::back::vectors::lane_bytes;
 use crate::back::wide::machine::{FmaInput, Inst, Reg};
 use crate::back::wide::opcodes::*;
-use crate::ir::{Op, Type, Value};
+use crate::ir::{Compare, Op, Type, Value};
 
 /// One part of an operand of a `select`.
 #[derive(Clone, Copy)]
@@ -35,6 +35,14 @@ impl Selector<'_, '_> {
             return self.for_each_part([yes, no], |s, [a, b]| {
                 s.emit_binary(opcode, s.length(ty), a, b)
             });
+        }
+        if self.is_avx512()
+            && ty.is_vector()
+            && ty.lane() == Type::F32
+            && func[mask].op == Op::Compare(Compare::FUnordered)
+            && func[mask].args[..] == [no, no]
+        {
+            return self.replace_nans(no, yes);
         }
         // A masked load has left zeros in its inactive lanes.
         if let (Op::MaskedLoad(_), &[_, load_mask]) = (func[yes].op, &func[yes].args[..])
@@ -63,6 +71,19 @@ impl Selector<'_, '_> {
             });
         }
         results
+    }
+
+    /// One instruction in place of a comparison and a blend. Every stored `f32` passes through it.
+    fn replace_nans(&mut self, floats: Value, replacement: Value) -> Parts {
+        /// The first two classes are the quiet and the signalling NaNs.
+        const COPY_ALL_BUT_NANS: u64 = 0x1111_1100;
+        const NO_EXCEPTIONS: u8 = 0;
+        let ty = self.ty(floats);
+        self.for_each_part([floats, replacement], |s, [floats, replacement]| {
+            let table = s.constant_splat(ty, COPY_ALL_BUT_NANS);
+            let fix_up = Inst::binary(VFIXUPIMM, s.full, floats, table);
+            s.define(fix_up.with_tied(replacement).with_immediate(NO_EXCEPTIONS))
+        })
     }
 
     fn blend(&mut self, ty: Type, mask: Reg, yes: Arm, no: Arm) -> Reg {

@@ -77,9 +77,24 @@ impl Selector<'_, '_> {
                 }
                 Some(mask) => Inst::binary(VMASKLOAD.of(ty), length, mask, address),
             };
-            parts.push(self.define(inst.with_kind(kind)));
+            let part = self.define(inst.with_kind(kind));
+            if access.bytes == 2 && ty.is_vector() && mask.is_none() && !has_side_effect(access) {
+                // This is dead code unless the elements are halves.
+                let packed = Inst::unary(VLOAD_WHOLE, self.half_register(), address);
+                let packed = self.define(packed.with_kind(InstKind::Load));
+                self.unit.packed.insert(part, packed);
+            }
+            parts.push(part);
         }
         parts
+    }
+
+    fn half_register(&self) -> Length {
+        if self.is_avx512() {
+            Length::Ymm
+        } else {
+            Length::Xmm
+        }
     }
 
     pub(super) fn store(
@@ -93,7 +108,12 @@ impl Selector<'_, '_> {
         let parts = self.parts(value);
         let accesses = self.part_accesses(access, ty, address, mask);
         for (part, PartAccess { address, mask }) in parts.into_iter().zip(accesses) {
-            let inst = if self.is_avx512() {
+            let inst = if access.bytes == 2
+                && mask.is_none()
+                && let Some(&packed) = self.unit.packed.get(&part)
+            {
+                Inst::unary(VSTORE_WHOLE, self.half_register(), packed)
+            } else if self.is_avx512() {
                 self.avx512_store(access, ty, part, mask)
             } else {
                 self.avx2_store(access, ty, part, mask)

@@ -64,7 +64,7 @@ pub struct Wide {
     complements: FxHashMap<Reg, Reg>,
     /// For a register that was joined from two halves, those halves.
     halves: FxHashMap<Reg, [Reg; 2]>,
-    /// For a register with a 16-bit float in each lane, one that has them side by side.
+    /// For a register with 16 bits in each lane, one that has them side by side.
     packed: FxHashMap<Reg, Reg>,
     long_masks: FxHashMap<Reg, LongMasks>,
     words: Option<WordValues>,

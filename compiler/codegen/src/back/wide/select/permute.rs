@@ -13,7 +13,7 @@ use super::{Parts, Selector};
 use crate::back::vectors::picked_words;
 use crate::back::wide::form::Length;
 use crate::back::wide::machine::{Inst, Reg};
-use crate::back::wide::opcodes::{VBLENDV, VPBLENDD, VPERMD, VPERMI2D, VPSHUFD, VPSLL};
+use crate::back::wide::opcodes::{VBLENDV, VPBLENDD, VPERMD, VPERMI2D, VPSHUFD, VPSLL, VSHUFPS};
 use crate::ir::Value;
 
 /// A lane of one of several registers.
@@ -84,6 +84,9 @@ impl Selector<'_, '_> {
 
     /// A register whose lane `i` is `wanted[i]`.
     pub(super) fn pick_lanes(&mut self, sources: &[Reg], wanted: &[SourceLane]) -> Reg {
+        if let Some(shuffled) = self.shuffle_two(sources, wanted) {
+            return shuffled;
+        }
         let mut used: Vec<usize> = wanted.iter().map(|from| from.source).collect();
         used.sort_unstable();
         used.dedup();
@@ -104,6 +107,18 @@ impl Selector<'_, '_> {
         result
     }
 
+    /// One shuffle, if each 128 bits take the same two lanes of one source and then two of another.
+    fn shuffle_two(&mut self, sources: &[Reg], wanted: &[SourceLane]) -> Option<Reg> {
+        let [first, second] = [wanted[0].source, wanted[2].source];
+        let fits = wanted.iter().enumerate().all(|(lane, from)| {
+            from.source == wanted[lane & 2].source && stays_in_128_bits(wanted, lane)
+        });
+        (fits && first != second).then(|| {
+            let shuffle = Inst::binary(VSHUFPS, self.full, sources[first], sources[second]);
+            self.define(shuffle.with_immediate(first_four(wanted)))
+        })
+    }
+
     /// A register that is right in those lanes that come from `sources[source]`.
     fn move_into_place(&mut self, sources: &[Reg], source: usize, wanted: &[SourceLane]) -> Reg {
         let mut lanes = wanted.iter().enumerate();
@@ -111,9 +126,8 @@ impl Selector<'_, '_> {
             return sources[source];
         }
         // A shuffle within each 128 bits is quicker, and needs no constant.
-        let mut lanes = wanted.iter().enumerate();
-        if lanes.all(|(lane, from)| from.lane == lane / 4 * 4 + wanted[lane % 4].lane % 4) {
-            let order = shuffle_of([0, 1, 2, 3].map(|lane| wanted[lane].lane as u8));
+        if (0..wanted.len()).all(|lane| stays_in_128_bits(wanted, lane)) {
+            let order = first_four(wanted);
             return self
                 .define(Inst::unary(VPSHUFD, self.full, sources[source]).with_immediate(order));
         }
@@ -146,4 +160,14 @@ impl Selector<'_, '_> {
         }
         result
     }
+}
+
+/// Whether `lane` comes from its own 128 bits, and from the same place there as in the first 128.
+fn stays_in_128_bits(wanted: &[SourceLane], lane: usize) -> bool {
+    wanted[lane].lane == lane / 4 * 4 + wanted[lane % 4].lane % 4
+}
+
+/// The immediate of a shuffle that moves the first four lanes as wanted.
+fn first_four(wanted: &[SourceLane]) -> u8 {
+    shuffle_of([0, 1, 2, 3].map(|lane| wanted[lane].lane as u8))
 }

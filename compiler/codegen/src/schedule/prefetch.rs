@@ -1,5 +1,5 @@
-//! Makes each far access of a strided loop prefetch for a later strip, which starts in a page that
-//! the hardware's prefetchers know nothing of.
+//! Makes each far access of a loop prefetch for a later iteration, which starts in a page that the
+//! hardware's prefetchers know nothing of. The loop is an interchanged one, or one over tiles.
 //!
 //! ```text
 //! load a[i]; i += step   =>   prefetch a[i + AHEAD * step]; load a[i]; i += step
@@ -7,28 +7,62 @@
 //!
 //! Needs: nothing, since a prefetch cannot fault. Its address need not even be right.
 
-use crate::analysis::{Counters, Loop};
+use crate::analysis::{Control, Counters, Loop};
 use crate::ir::*;
+use crate::target::Tuning;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// The fewest iterations that a prefetch looks ahead.
-const MIN_AHEAD: u32 = 2;
 /// How many operations may lie between a counter and an address. It bounds compile time.
 const MAX_DEPTH: u32 = 8;
 
-/// `accesses` are in the loop `data`, whose strips have `strip_iterations`.
-pub fn prefetch_next_strip(
+/// Prefetches the next tile in each loop that loads one from global memory between barriers.
+///
+/// Needs: loops in normal form.
+pub fn prefetch_next_tiles(func: &mut Function, control: &Control, tuning: &Tuning) {
+    let Control {
+        dominators, loops, ..
+    } = control;
+    for (id, data) in &loops.all {
+        let blocks = data.blocks.iter();
+        let own_blocks = blocks.filter(|&&block| loops.innermost(block) == Some(id));
+        let mut loads = Vec::from_iter(own_blocks.flat_map(|&block| &func[block].insts).copied());
+        if !loads.iter().any(|&inst| func[inst].op == Op::Barrier) {
+            continue;
+        }
+        let counters = Counters::new(func, dominators, loops, id);
+        // A stride that is known only at run time counts as far.
+        let strides = counters.estimated_strides(func, loops, tuning.far_stride);
+        loads.retain(|&inst| {
+            matches!(func[inst].op, Op::Load(access) if !access.in_frame)
+                && strides.get(&func[inst].args[0]) >= Some(&tuning.far_stride)
+        });
+        if !loads.is_empty() {
+            prefetch_ahead(func, data, &counters, &loads, 1);
+        }
+    }
+}
+
+/// Makes `accesses`, which are in the loop `data`, prefetch what they access `iterations` later.
+pub fn prefetch_ahead(
     func: &mut Function,
     data: &Loop,
     counters: &Counters,
     accesses: &[Value],
-    strip_iterations: u32,
+    iterations: u32,
 ) {
     let params = data.blocks.iter().flat_map(|&block| &func[block].params);
+    let mut varying: FxHashSet<_> = params.copied().collect();
+    let inside = varying.iter().copied().chain(data.insts(func)).collect();
+    for inst in data.insts(func) {
+        if !func[inst].op.is_pure() || func[inst].args.iter().any(|arg| varying.contains(arg)) {
+            varying.insert(inst);
+        }
+    }
     let growth = Growth {
         counters,
-        inside: params.copied().chain(data.insts(func)).collect(),
-        iterations: strip_iterations.max(MIN_AHEAD),
+        inside,
+        varying,
+        iterations,
     };
     let mut distances = FxHashMap::default();
     let mut seen = FxHashSet::default();
@@ -56,13 +90,15 @@ struct Growth<'a> {
     counters: &'a Counters,
     /// The values that the loop defines.
     inside: FxHashSet<Value>,
+    /// Those of them that may differ from one iteration to the next.
+    varying: FxHashSet<Value>,
     iterations: u32,
 }
 
 impl Growth<'_> {
     /// An `i64`, if `value` is linear in the counters.
     fn of(&self, b: &mut Builder, value: Value, depth: u32) -> Option<Value> {
-        if !self.inside.contains(&value) {
+        if !self.varying.contains(&value) {
             return Some(b.i64(0));
         }
         if let Some(counter) = self.counters.find(b.func, value) {
