@@ -74,6 +74,9 @@ pub struct Tuning {
     pub lookahead: usize,
     /// The issue slots for each lane of a gather or scatter, with its address. Tuned.
     pub gathered_lane: f64,
+    /// The same where each lane walks through data of its own, such as a string. The hardware
+    /// prefetches that for one thread, and not for a gang. Tuned.
+    pub streaming_lane: f64,
     /// The issue slots for each lane of an access with a constant stride. Tuned.
     pub strided_lane: f64,
     /// The issue slots for each lane of an operation that a gang runs one lane at a time. Tuned.
@@ -156,6 +159,7 @@ impl Tuning {
         vector_issue_width: 2,
         lookahead: 40,
         gathered_lane: 3.5,
+        streaming_lane: 8.0,
         strided_lane: 2.0,
         serial_lane: 4.0,
         scalar_serial: 2.0,

@@ -10,7 +10,7 @@ use crate::analysis::{Control, Counters, LoopId, Shape, Shapes};
 use crate::ir::*;
 use crate::remark::{Census, Slowness};
 use crate::target::{CACHE_LINE, Tuning, is_division};
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashSet;
 
 /// The trip count that every loop is assumed to have.
@@ -71,6 +71,8 @@ struct Estimator<'a> {
     registers: f64,
     /// How much longer each loop runs for a gang than for an average thread.
     imbalances: SecondaryMap<LoopId, f64>,
+    /// The values that creep forward in a divergent loop, by less than a cache line at a time.
+    creeping: EntitySet<Value>,
     census: Census,
     /// The operations outside cold code that have no vector form, with their weighted costs.
     slow: Vec<(f64, Loc, Slowness)>,
@@ -85,6 +87,7 @@ pub fn estimate(module: &Module, body: &GangBody, tuning: &Tuning) -> Estimate {
         lanes,
         registers: lanes / f64::from(tuning.register_lanes),
         imbalances: imbalances(body),
+        creeping: creeping_values(body),
         census: Census::default(),
         slow: Vec::new(),
     };
@@ -132,6 +135,20 @@ fn imbalances(body: &GangBody) -> SecondaryMap<LoopId, f64> {
         }
     }
     imbalances
+}
+
+fn creeping_values(body: &GangBody) -> EntitySet<Value> {
+    let GangBody { func, control, .. } = body;
+    let mut creeping = EntitySet::new();
+    for (id, data) in &control.loops.all {
+        if control.loops.is_innermost(id) && body.shapes.diverges(data.latches[0]) {
+            let counters = Counters::new(func, &control.dominators, &control.loops, id);
+            let mut strides = counters.estimated_strides(func, &control.loops, CACHE_LINE);
+            strides.retain(|_, stride| *stride < CACHE_LINE);
+            creeping.extend(strides.into_keys());
+        }
+    }
+    creeping
 }
 
 impl Estimator<'_> {
@@ -300,7 +317,11 @@ impl Estimator<'_> {
             }
             None => {
                 self.census.scattered += 1;
-                self.lanes * self.tuning.gathered_lane
+                if !access.in_frame && self.creeping.contains(address) {
+                    self.lanes * self.tuning.streaming_lane
+                } else {
+                    self.lanes * self.tuning.gathered_lane
+                }
             }
         };
         Cost { gang, thread: 1.0 }
