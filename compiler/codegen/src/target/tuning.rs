@@ -159,7 +159,7 @@ impl Tuning {
         vector_issue_width: 2,
         lookahead: 40,
         gathered_lane: 3.5,
-        streaming_lane: 8.0,
+        streaming_lane: 12.0,
         strided_lane: 2.0,
         serial_lane: 4.0,
         scalar_serial: 2.0,

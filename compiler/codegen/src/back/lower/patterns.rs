@@ -97,7 +97,8 @@ pub struct Rotation {
     pub left_by: u8,
 }
 
-/// Recognizes `a | b` as a rotation by a constant.
+/// Recognizes `a | b` as a rotation by a constant. The two then share no bit, so `a + b` and `a ^ b`
+/// are the same.
 pub fn rotation(func: &Function, a: Value, b: Value) -> Option<Rotation> {
     let [left, right] = if func[a].op == Op::Binary(Binary::Shl) {
         [a, b]

@@ -44,7 +44,7 @@ impl Lowering<'_> {
                 let a = self.scalar(a);
                 self.unary(op, a)
             }
-            (Op::Binary(Binary::Or), &[a, b])
+            (Op::Binary(Binary::Or | Binary::Add | Binary::Xor), &[a, b])
                 if let Some(rotation) = patterns::rotation(func, a, b) =>
             {
                 let rotated = self.scalar(rotation.value);

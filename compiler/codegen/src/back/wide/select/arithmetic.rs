@@ -80,9 +80,10 @@ impl Selector<'_, '_> {
     fn binary_in_a_special_way(&mut self, op: Binary, a: Value, b: Value) -> Option<Parts> {
         let ty = self.ty(a);
         match op {
-            Binary::Add => self.masked_sum(a, b),
-            Binary::Or => self.rotation(a, b).or_else(|| self.ternary_logic(op, a, b)),
-            Binary::Xor => self.ternary_logic(op, a, b),
+            Binary::Add => self.rotation(a, b).or_else(|| self.masked_sum(a, b)),
+            Binary::Or | Binary::Xor => {
+                self.rotation(a, b).or_else(|| self.ternary_logic(op, a, b))
+            }
             Binary::And => self
                 .ternary_logic(op, a, b)
                 .or_else(|| Some(self.for_each_part([a, b], |s, [a, b]| s.and(ty, a, b)))),
