@@ -25,6 +25,17 @@ ASAN_OPTIONS=detect_leaks=0 ./app
 echo 'struct Big { char bytes[999]; } a, b; int main() { a = b; }' > copy.cu
 kcc copy.cu -o copy -Xcompiler -fsanitize=thread
 
+# GCC never sees device code, so it finds nothing unused there.
+echo '__global__ void fill(int *out) {
+    int value = 1;
+#if __CUDA_ARCH__ >= 600
+    *out = value;
+#endif
+}' > guarded.cu
+kcc -c guarded.cu -Xcompiler -Wall,-Wextra,-Werror
+echo 'int main() { int unused; }' >> guarded.cu
+fails 1 kcc -c guarded.cu -Xcompiler -Wall,-Wextra,-Werror
+
 # The user's own warnings still stop the build, and so does a flag that might matter.
 echo 'int main() { int unused; }' > unused.cu
 fails 1 kcc -c unused.cu -Xcompiler -Wall,-Werror

@@ -105,6 +105,8 @@ pub(super) struct Request {
     pub(super) deny_fallback: bool,
     pub(super) through_ptx: bool,
     pub(super) time_passes: bool,
+    /// `--expt-relaxed-constexpr`
+    pub(super) relaxed_constexpr: bool,
     /// `-rdc=true`: device code is linked across files, and so compiled only at link time.
     pub(super) relocatable: bool,
     /// `-static-global-template-stub=true`: each file launches its own instances of template

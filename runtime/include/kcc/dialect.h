@@ -4,6 +4,7 @@
 
 #define __KCC_PRAGMA(...) _Pragma(#__VA_ARGS__)
 #define __KCC_SKIP(...)
+#define __KCC_DUAL __host__ __device__
 /* Stands for `alignas`, which a typedef cannot have. It is no longer, so that nothing comes between it and its `(`. */
 #define __KCC_A(...) __attribute__((__aligned__(__alignof__(::__kcc::__aligned_as<__VA_ARGS__>(0)))))
 /* Stands for `decltype` of a shared variable that has become a reference. */

@@ -43,10 +43,28 @@ impl Diagnostic {
 
     /// Where the token is written that the error is about, which may be in a macro.
     pub(super) fn spelling(&self) -> &Place {
-        let expansions = self.notes.iter();
-        let innermost = expansions.take_while(|note| note.text.starts_with("expanded from macro"));
-        &innermost.last().unwrap_or(&self.error).place
+        spelling(&self.error, &self.notes)
     }
+
+    /// Each note that has these words, with the place where its token is written.
+    pub(super) fn spelled_notes(&self, words: &str) -> impl Iterator<Item = (&str, &Place)> {
+        let notes = self.notes.iter().enumerate();
+        notes
+            .filter(move |(_, note)| note.text.contains(words))
+            .map(|(index, note)| (&*note.text, spelling(note, &self.notes[index + 1..])))
+    }
+
+    /// The name of the warning that `-Werror` has made this error of.
+    pub(super) fn warning_name(&self) -> Option<&str> {
+        let (_, name) = self.error.text.rsplit_once("[-Werror,-W")?;
+        name.strip_suffix(']')
+    }
+}
+
+fn spelling<'a>(message: &'a Message, later_notes: &'a [Message]) -> &'a Place {
+    let expansions = later_notes.iter();
+    let innermost = expansions.take_while(|note| note.text.starts_with("expanded from macro"));
+    &innermost.last().unwrap_or(message).place
 }
 
 pub(super) fn errors(output: &[u8]) -> Vec<Diagnostic> {

@@ -106,7 +106,10 @@ impl Session<'_> {
         }
         let edits = |text: &Text, for_errors: &[Edit]| {
             let mut edits = [&spelling::edits(text), &launches::edits(text), for_errors].concat();
-            if repairs.shares_constexpr {
+            if repairs
+                .shares_constexpr
+                .unwrap_or(self.request.relaxed_constexpr)
+            {
                 edits.extend(repairs::constexpr_for_both_sides(text));
             }
             edits

@@ -78,6 +78,14 @@ pub(super) fn may_be_external(text: &Text, token: usize) -> bool {
     !is_template && text.brace_around(token).is_none_or(opens_namespace)
 }
 
+/// Whether the function that `token` is in, or whose head it is part of, is a kernel or is only for
+/// the device.
+pub(super) fn is_device_only(text: &Text, token: usize) -> bool {
+    let end = body_around(text, token).unwrap_or(token);
+    let has = |word: &[u8]| (declaration_start(text, end)..end).any(|it| text.word(it) == word);
+    has(b"__global__") || (has(b"__device__") && !has(b"__host__"))
+}
+
 /// Puts `specifier` before the type of the declaration that `token` is part of.
 pub(super) fn add_specifier(text: &Text, token: usize, specifier: &str) -> Vec<Edit> {
     vec![Edit::prefix(first_specifier(text, token), specifier)]

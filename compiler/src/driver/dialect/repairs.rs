@@ -6,8 +6,8 @@
 use super::diagnostics::{Diagnostic, Message, Place};
 use super::launches;
 use super::outline::{
-    add_specifier, body_around, declaration_start, function_name, may_be_external, partner,
-    statement_end,
+    add_specifier, body_around, declaration_start, function_name, is_device_only, may_be_external,
+    partner, statement_end,
 };
 use super::shared::{self, Shared};
 use super::spelling::name_class_for_this;
@@ -23,8 +23,9 @@ use std::path::PathBuf;
 #[derive(Default)]
 pub(in crate::driver) struct Repairs {
     pub(in crate::driver) flags: BTreeSet<String>,
-    /// Whether [`constexpr_for_both_sides`] applies, to every file.
-    pub(super) shares_constexpr: bool,
+    /// Whether [`constexpr_for_both_sides`] applies, to every file. `None` leaves that to
+    /// `--expt-relaxed-constexpr`.
+    pub(super) shares_constexpr: Option<bool>,
     /// The files that errors have named, by their real paths.
     pub(super) files: BTreeMap<PathBuf, File>,
 }
@@ -36,33 +37,45 @@ pub(super) struct File {
     pub(super) edits: Vec<Edit>,
 }
 
+/// The body of a function, by its opening brace.
+#[derive(Clone, PartialEq)]
+struct Body {
+    file: PathBuf,
+    brace: usize,
+}
+
 impl Repairs {
     pub(super) fn of(errors: &[Diagnostic], side: Side) -> Repairs {
         let mut repairs = Repairs::default();
+        let (warnings, errors): (Vec<_>, Vec<_>) =
+            errors.iter().partition(|it| it.warning_name().is_some());
+        repairs.silence_device_code(&warnings);
+
         let (mut unrepaired, mut mended_bodies) = (Vec::new(), Vec::new());
         for error in errors {
             // The spelling of any such file is mended, even if it lies outside the project's
             // folders.
             repairs.file(error.spelling());
-            if repairs.repair(error, side).is_none() {
-                repairs.flags.extend(option_for(error).map(String::from));
-                unrepaired.push(error);
-                if option_for(error).is_none() && !may_be_about_sides(error) {
-                    continue;
-                }
+            let body = repairs.body_of(error);
+            if repairs.repair(error, side).is_some() {
+                mended_bodies.extend(body);
+                continue;
             }
-            mended_bodies.extend(repairs.body_of(error));
+            let option = option_for(error);
+            repairs.flags.extend(option.map(String::from));
+            if option.is_some() || may_be_about_sides(error) {
+                mended_bodies.extend(body.clone());
+            }
+            unrepaired.push((error, body));
         }
-        for error in &unrepaired {
+        for (error, body) in &unrepaired {
             // Beside a mended error, another may only follow from that one.
-            let body = repairs
-                .body_of(error)
-                .filter(|it| !mended_bodies.contains(it));
-            if let Some((_, body)) = body
+            if let Some(body) = body
+                && !mended_bodies.contains(body)
                 && error.note("in instantiation of").is_none()
             {
                 repairs.edit(&error.error.place, |text, _| {
-                    templates::refuse_if_used(text, body)
+                    templates::refuse_if_used(text, body.brace)
                 });
             }
         }
@@ -70,22 +83,43 @@ impl Repairs {
         // function around it. Outside a function it would drop the error, and the code with it.
         // The host's side never gets the option, and so still checks all that both sides see.
         if side == Side::Device
-            && unrepaired.iter().any(|error| may_be_about_sides(error))
             && unrepaired
                 .iter()
-                .all(|error| repairs.body_of(error).is_some())
+                .any(|(error, _)| may_be_about_sides(error))
+            && unrepaired.iter().all(|(_, body)| body.is_some())
         {
             repairs.flags.insert("-fgpu-defer-diag".into());
         }
         repairs
     }
 
-    /// The file and the opening brace of the function that has the error.
-    fn body_of(&mut self, error: &Diagnostic) -> Option<(PathBuf, usize)> {
+    /// Of the function that has the error.
+    fn body_of(&mut self, error: &Diagnostic) -> Option<Body> {
         let place = &error.error.place;
         let File { path, text, .. } = self.file(place)?;
-        let body = body_around(text, text.token_at(place.line, place.column)?)?;
-        Some((path.clone(), body))
+        Some(Body {
+            brace: body_around(text, text.token_at(place.line, place.column)?)?,
+            file: path.clone(),
+        })
+    }
+
+    /// Under nvcc the host's compiler never sees device code, so `-Werror` finds nothing there. This
+    /// turns off each warning that host code does not have as well.
+    fn silence_device_code(&mut self, warnings: &[&Diagnostic]) {
+        let mut is_only_in_device_code = BTreeMap::new();
+        for warning in warnings {
+            let Place { line, column, .. } = warning.error.place;
+            let is_in_device_code = self.file(&warning.error.place).is_some_and(|file| {
+                let token = file.text.token_at(line, column);
+                token.is_some_and(|token| is_device_only(&file.text, token))
+            });
+            *is_only_in_device_code
+                .entry(warning.warning_name())
+                .or_insert(true) &= is_in_device_code;
+        }
+        is_only_in_device_code.retain(|_, holds| *holds);
+        let names = is_only_in_device_code.into_keys().flatten();
+        self.flags.extend(names.map(|name| format!("-Wno-{name}")));
     }
 
     fn repair(&mut self, error: &Diagnostic, side: Side) -> Option<()> {
@@ -127,9 +161,13 @@ impl Repairs {
             self.flags.insert("-D__KCC_HOST_ONLY_API".into());
             Some(())
         } else if error.says("cannot overload") && error.says("__ function") {
+            // Code that is written for clang may have a `constexpr` function for each side.
+            self.shares_constexpr.get_or_insert(false);
             self.share_spaces(error, "previous declaration", "__host__ __device__ ")
         } else if error.says("out-of-line definition") {
             self.share_spaces(error, "member declaration nearly matches", "__device__ ")
+        } else if let Some(candidate) = templates::candidate_without_pack(error) {
+            self.edit(candidate, templates::prefer)
         } else if error.says("reference to __host__") && error.says("__host__ __device__ function")
         {
             self.make_caller_inline(error)
@@ -147,7 +185,7 @@ impl Repairs {
                     .any(|it| text.word(it) == b"constexpr")
                     .then(Vec::new)
             })?;
-            self.shares_constexpr = true;
+            self.shares_constexpr = Some(true);
             Some(())
         } else if error.note("is a builtin with").is_some()
             || error.note("previous implicit declaration").is_some()
@@ -227,13 +265,8 @@ impl Repairs {
 fn inline_with_callers(text: &Text, function: usize) -> Vec<Edit> {
     let (mut edits, mut pending, mut seen) = (Vec::new(), vec![function], BTreeSet::new());
     while let Some(function) = pending.pop() {
-        let has = |word: &[u8]| {
-            (declaration_start(text, function)..function).any(|it| text.word(it) == word)
-        };
         let name = text.word(function_name(text, function));
-        let is_root =
-            name == b"main" || has(b"__global__") || has(b"__device__") && !has(b"__host__");
-        if is_root {
+        if name == b"main" || is_device_only(text, function) {
             continue;
         }
         if may_be_external(text, function) {
@@ -282,16 +315,20 @@ fn device_callee_of_host(error: &Diagnostic) -> Option<&Message> {
 /// Under nvcc, host code may call a `__device__ constexpr` function. All its declarations must
 /// agree, and an error names only one. On a variable, `__host__` has no effect.
 pub(super) fn constexpr_for_both_sides(text: &Text) -> Vec<Edit> {
-    let is_constexpr = |&device: &usize| {
-        let words = declaration_start(text, device)..text.tokens.len();
-        words
-            .map(|it| text.word(it))
-            .take_while(|&word| !matches!(word, b"(" | b";" | b"{"))
-            .any(|word| word == b"constexpr")
+    let needs_host = |&device: &usize| {
+        let scope = match text.directive_around(device) {
+            Some(directive) => device - 1..directive.end,
+            None => declaration_start(text, device)..text.tokens.len(),
+        };
+        let words = scope.map(|it| text.word(it));
+        let specifiers = words.take_while(|&word| !matches!(word, b"(" | b";" | b"{"));
+        let has = |wanted: &[u8]| specifiers.clone().any(|word| word == wanted);
+        has(b"constexpr") && !has(b"__host__")
     };
     let tokens = (0..text.tokens.len()).filter(|&it| text.word(it) == b"__device__");
-    let edit = |device| Edit::prefix(device, "__host__ ");
-    tokens.filter(is_constexpr).map(edit).collect()
+    // This word is as long as `__device__`, so no column moves even in a macro.
+    let edit = |device| Edit::replace(device, "__KCC_DUAL");
+    tokens.filter(needs_host).map(edit).collect()
 }
 
 /// The first name that the error has in quotes.
@@ -313,16 +350,24 @@ fn add_template_keyword(text: &Text, near: usize) -> Option<Vec<Edit>> {
 }
 
 /// `object.member<N>(x)` becomes `object.template member<N>(x)`. Clang may report only the first
-/// such call, so this edits all of that member.
+/// such call, so this edits all of that member, and all on an object of that name.
 fn name_member_as_template(text: &Text, member: usize) -> Option<Vec<Edit>> {
-    let is_call = |&name: &usize| {
-        let follows_access = matches!(
-            [2, 1].map(|back| text.word(name - back)),
-            [_, b"."] | [b"-", b">"]
-        );
-        follows_access && text.word(name) == text.word(member) && text.word(name + 1) == b"<"
+    let object_of = |name: usize| match [2, 1].map(|back| text.word(name.wrapping_sub(back))) {
+        [object, b"."] => Some(object),
+        [b"-", b">"] => Some(text.word(name.wrapping_sub(3))),
+        _ => None,
     };
-    let calls = (2..text.tokens.len()).filter(is_call);
+    let is_called = |name: usize| {
+        let end = statement_end(text, name).unwrap_or(name);
+        partner(text, name + 1..end).is_some_and(|last| text.word(last + 1) == b"(")
+    };
+    let is_call = |&name: &usize| {
+        object_of(name).is_some()
+            && text.word(name + 1) == b"<"
+            && (text.word(name) == text.word(member)
+                || (object_of(name) == object_of(member) && is_called(name)))
+    };
+    let calls = (0..text.tokens.len()).filter(is_call);
     let edits = Vec::from_iter(calls.map(|name| Edit::prefix(name, "template ")));
     (!edits.is_empty()).then_some(edits)
 }
@@ -330,10 +375,7 @@ fn name_member_as_template(text: &Text, member: usize) -> Option<Vec<Edit>> {
 /// nvcc instantiates a device function only for the device, so an assertion in one need not hold
 /// where `__CUDA_ARCH__` is undefined.
 fn skip_assertion_of_device(text: &Text, token: usize) -> Option<Vec<Edit>> {
-    let body = body_around(text, token)?;
-    let has = |word: &[u8]| (declaration_start(text, body)..body).any(|it| text.word(it) == word);
-    let is_for_device = has(b"__global__") || has(b"__device__") && !has(b"__host__");
-    skip_assertion(text, token).filter(|_| is_for_device)
+    skip_assertion(text, token).filter(|_| is_device_only(text, token))
 }
 
 fn skip_assertion(text: &Text, token: usize) -> Option<Vec<Edit>> {

@@ -3,7 +3,7 @@
 //! Clang's `-fdelayed-template-parsing` would do the same, but it also binds the names in every
 //! template to whatever is declared by the end of the file, which changes valid programs.
 
-use super::diagnostics::Diagnostic;
+use super::diagnostics::{Diagnostic, Place};
 use super::launches::operand_start;
 use super::outline::body_around;
 use super::text::{Edit, Text, is_word};
@@ -68,4 +68,27 @@ pub(super) fn refuse_if_used(text: &Text, body: usize) -> Option<Vec<Edit>> {
             Edit::prefix(end, "\n#endif\n"),
         ]
     })
+}
+
+/// Of two templates that clang finds equally good, nvcc takes the one without a parameter pack. This
+/// is where the name of that one is written.
+pub(super) fn candidate_without_pack(error: &Diagnostic) -> Option<&Place> {
+    let candidates = Vec::from_iter(error.spelled_notes("candidate function [with "));
+    let has_pack = |note: &str| note.contains(" = <");
+    match candidates[..] {
+        [(first, _), (second, place)] | [(second, place), (first, _)]
+            if error.says("is ambiguous") && has_pack(first) && !has_pack(second) =>
+        {
+            Some(place)
+        }
+        _ => None,
+    }
+}
+
+/// Makes the function `name` win a tie. Clang looks at this attribute only when all else is equal.
+pub(super) fn prefer(_: &Text, name: usize) -> Option<Vec<Edit>> {
+    Some(vec![Edit::prefix(
+        name,
+        r#"__attribute__((enable_if(true, ""))) "#,
+    )])
 }

@@ -227,6 +227,9 @@ const SOURCE: &[Flag] = &[
     switch("-noeh --no-exceptions", |r| {
         r.common_flags.push("-fno-exceptions".into())
     }),
+    switch("-expt-relaxed-constexpr --expt-relaxed-constexpr", |r| {
+        r.relaxed_constexpr = true
+    }),
     switch(
         "-extended-lambda --extended-lambda -expt-extended-lambda --expt-extended-lambda",
         |r| {
@@ -332,7 +335,6 @@ const IGNORED: &[Flag] = &[
     ignored_switch("-m64 --m64"),
     ignored_switch("-link --link"),
     ignored_switch("-nodlink --no-device-link"),
-    ignored_switch("-expt-relaxed-constexpr --expt-relaxed-constexpr"),
     ignored_switch("-restrict --restrict"),
     ignored_switch("-dlto --dlink-time-opt -lto --lto"),
     ignored_switch("-extra-device-vectorization --extra-device-vectorization"),
