@@ -48,18 +48,21 @@ pub(crate) struct Runtime {
     function_count: u32,
     abi_version: u32,
     serves: AtomicBool,
+    /// Called once, before it serves.
+    prepare: extern "C" fn(),
 }
 
 // SAFETY: it points to a constant table.
 unsafe impl Sync for Runtime {}
 
 impl Runtime {
-    pub(crate) const fn new(functions: &'static [Function]) -> Runtime {
+    pub(crate) const fn new(functions: &'static [Function], prepare: extern "C" fn()) -> Runtime {
         Runtime {
             functions: functions.as_ptr(),
             function_count: functions.len() as u32,
             abi_version: abi::VERSION,
             serves: AtomicBool::new(false),
+            prepare,
         }
     }
 
@@ -153,6 +156,7 @@ fn elect() -> Option<&'static Runtime> {
         )),
         None => {}
     }
+    (best.runtime.prepare)();
     best.runtime.serves.store(true, Ordering::Release);
     Some(best.runtime)
 }

@@ -62,3 +62,15 @@ kcc --exec compute-sanitizer --leak-check full ./app > said
 contains said "never freed"
 fails 1 kcc --exec compute-sanitizer --save x ./app
 contains stderr "does not support --save"
+
+# A program that uses only kcc.h links no checker unless it needs one, and never seems checked without it.
+srad=$ROOT/examples/srad
+kcc "$srad/srad.ll" -o srad.o --header srad.h
+kcc -I. "$srad/main.c" srad.o -o small
+nm -C small > symbols
+fails 1 grep -q 'check::log\|stream::graph' symbols
+fails 1 kcc --check --exec ./small
+contains stderr "it was not compiled with --check"
+kcc --check -I. "$srad/main.c" srad.o -o linked
+fails 1 ./linked
+contains stderr "runs unchecked"

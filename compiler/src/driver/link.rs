@@ -86,6 +86,8 @@ impl Session<'_> {
         }
         linker.args(self.compiler_note(operands)?);
         if request.options.check {
+            // The checker must be there to report the objects that were compiled without it.
+            linker.arg("-Wl,-u,kcc_runtime_copy");
             linker.arg(self.scratch_file("checked.o", note::demanding_checks(self.arch()?)?)?);
         }
         self.run(&mut linker).map_err(|error| match self.cross_target() {

@@ -292,12 +292,16 @@ pub struct Launch {
 
 pub const PARAMS_ALIGN: usize = 128;
 pub const FRAME_ALIGN: usize = 4096;
-/// Where shared memory starts in a frame: static, then dynamic.
-pub const SHARED_OFFSET: usize = 1024;
+/// The room for a frame's header.
+pub const HEADER_SIZE: usize = 1024;
+/// Where shared memory starts in a frame: static, then dynamic. The bytes between it and the header
+/// are unused, so that a store at a negative index does not derail the launch. Objects of version 1
+/// have no such gap, and the runtime does not look at their shared memory.
+pub const SHARED_OFFSET: usize = HEADER_SIZE + (64 << 10);
 /// The room for static and dynamic shared memory together. The rest of the frame follows it.
 pub const SHARED_CAPACITY: usize = 256 << 10;
 
-/// The header of a block's frame. The bytes after it, up to [`SHARED_OFFSET`], are reserved.
+/// The header of a block's frame. The bytes after it, up to [`HEADER_SIZE`], are reserved.
 #[repr(C)]
 pub struct Frame {
     /// Set by the runtime.

@@ -7,6 +7,7 @@ use std::ffi::{CStr, c_char};
 
 use super::Block;
 use super::gang::{Gang, ranks};
+use super::hooks::Listener;
 use super::log::{self, Kind};
 use super::places::Place;
 use crate::abi::check::Site;
@@ -82,17 +83,14 @@ fn describe(threads: impl Iterator<Item = usize>) -> String {
     describe_threads(&threads.collect::<Vec<_>>())
 }
 
-/// What the threads of a block that is scheduled at run time are doing.
-impl Block {
-    /// Starts a block whose threads wait at `points`.
-    pub(crate) fn begin_scheduled(&mut self, frame: *const abi::Frame, points: &[ResumePoint]) {
+impl Listener for Block {
+    fn begin_scheduled(&mut self, frame: *const abi::Frame, points: &[ResumePoint]) {
         self.begin(frame);
         self.collectives.is_scheduled = true;
         self.order.polls = points.iter().any(|point| point.wait == wait::POLL);
     }
 
-    /// Every thread has exited or is at a barrier, as `resume` says.
-    pub(crate) fn barrier(&mut self, resume: &[u32], points: &[ResumePoint]) {
+    fn barrier(&mut self, resume: &[u32], points: &[ResumePoint]) {
         let resume = &resume[..self.threads()];
         let is_strict =
             |point: &u32| *point != EXITED && points[*point as usize].meets_any_barrier == 0;
@@ -114,15 +112,7 @@ impl Block {
         });
     }
 
-    /// The threads in `group` complete an operation with `mask` at `here`. Any others that it names
-    /// wait for nothing again.
-    pub(crate) fn warp_operation(
-        &mut self,
-        warp: usize,
-        group: u32,
-        mask: u32,
-        here: *const c_char,
-    ) {
+    fn warp_operation(&mut self, warp: usize, group: u32, mask: u32, here: *const c_char) {
         let present = lanes::first(self.threads() - warp * WARP_SIZE);
         self.collectives.missed[warp] = None;
         if group == present && group & !mask == 0 {
@@ -162,9 +152,7 @@ impl Block {
         }
     }
 
-    /// Some threads wait at `point` for others that wait elsewhere. `waits` has a line for each
-    /// group.
-    pub(crate) fn deadlock(&self, point: &ResumePoint, at_barrier: bool, waits: &str) {
+    fn deadlock(&self, point: &ResumePoint, at_barrier: bool, waits: &str) {
         let (kind, what) = match at_barrier {
             true => (Kind::Barrier, "divergent barrier or wrong warp mask"),
             false => (Kind::Mask, "wrong warp mask"),

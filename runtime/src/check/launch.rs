@@ -64,9 +64,6 @@ pub(super) fn starts_unset(allocation: &Allocation) -> bool {
 
 pub(crate) fn begin_launch(grid: &Grid) {
     static NEXT: AtomicU32 = AtomicU32::new(0);
-    if !module::any_is_checked() {
-        return;
-    }
     let name = report::short_name(&grid.kernel.name());
     if !grid.kernel.module().is_checked() {
         take_all_as_set();

@@ -19,7 +19,8 @@ mod collective;
 mod footprints;
 mod gang;
 mod global;
-pub(crate) mod heap;
+mod heap;
+pub(crate) mod hooks;
 pub(crate) mod host;
 mod launch;
 mod line;
@@ -50,7 +51,7 @@ use footprints::Viewer;
 use gang::{Gang, Run};
 use host::report_at_exit;
 use launch::Launch;
-pub(crate) use launch::{begin_launch, end_launch, notice_module, take_all_as_set};
+pub(crate) use launch::{notice_module, take_all_as_set};
 use order::Order;
 use race::Conflict;
 use report::UnsetUse;
@@ -85,11 +86,7 @@ pub(crate) struct Block {
 unsafe impl Send for Block {}
 
 /// Gives the value for [`abi::Frame::runtime`] before blocks start or resume in a frame.
-pub(crate) fn prepare(
-    slot: &mut Option<Box<Block>>,
-    grid: &Grid,
-    stack: Range<usize>,
-) -> *mut Block {
+fn prepare(slot: &mut Option<Box<Block>>, grid: &Grid, stack: Range<usize>) -> *mut Block {
     let Some(launch) = Launch::of(grid) else {
         return std::ptr::null_mut();
     };

@@ -6,10 +6,11 @@ use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use crate::check::hooks;
 use crate::context::{self, Context};
 use crate::sys::escape::Shield;
 use crate::sys::fork::Global;
-use crate::{abi, check, module};
+use crate::{abi, module};
 
 const SHARDS: usize = 32;
 /// Addresses that differ only in this many low bits are in one shard. The C library gives each
@@ -86,10 +87,10 @@ fn allocate(size: usize, alignment: usize) -> *mut c_void {
         return null_mut();
     }
     let _shield = Shield::raise();
-    let pointer = match module::any_is_checked() {
-        true => check::heap::allocate(size, alignment),
+    let pointer = match hooks::active() {
+        Some(checker) => (checker.allocate)(size, alignment),
         // SAFETY: the alignment is a power of two, and the size is a multiple of it.
-        false => unsafe { libc::aligned_alloc(alignment, taken) },
+        None => unsafe { libc::aligned_alloc(alignment, taken) },
     };
     if pointer.is_null() {
         heap.used.fetch_sub(taken, Relaxed);
@@ -118,7 +119,7 @@ pub(crate) unsafe extern "C" fn kcc1_free(pointer: *mut c_void) {
 /// # Safety
 /// `pointer` is null, or came from `kcc1_malloc` and has not been released.
 unsafe fn release(pointer: *mut c_void) {
-    if !(module::any_is_checked() && check::heap::free(pointer)) {
+    if !hooks::active().is_some_and(|checker| (checker.free)(pointer)) {
         // SAFETY: the caller's promise.
         unsafe { libc::free(pointer) }
     }

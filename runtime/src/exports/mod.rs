@@ -52,7 +52,7 @@ macro_rules! export {
 
         #[cold]
         unsafe extern "C" fn first_call($($param: $type),*) $(-> $result)? {
-            if const { !matches!(NAME.to_bytes(), [b'k', b'c', b'c', ..]) } {
+            if const { super::needs_whole_runtime(NAME) } {
                 super::keep_note();
             }
             super::bind(&TARGET, NAME, OWN as *const ());
@@ -112,7 +112,7 @@ static FUNCTIONS: [Function; FUNCTION_COUNT] = {
     functions
 };
 
-static RUNTIME: Runtime = Runtime::new(&FUNCTIONS);
+static RUNTIME: Runtime = Runtime::new(&FUNCTIONS, crate::loading::link_optional_parts);
 
 // The note that announces this copy. The flag `o` lets `--gc-sections` drop it with the pointer,
 // and so with the table and all that only the table refers to.
@@ -133,8 +133,23 @@ global_asm!(
     kind = const sharing::COPY_NOTE,
 );
 
-/// Refers to the note. Every stub of CUDA's API does, so that only a program that has no use for
-/// that API can be linked without most of it.
+/// Whether the export `name` belongs to CUDA's APIs, to the checker, or to launches from kernels.
+const fn needs_whole_runtime(name: &CStr) -> bool {
+    const fn starts_with(name: &[u8], prefix: &[u8]) -> bool {
+        match (name, prefix) {
+            (_, []) => true,
+            ([a, name @ ..], [b, prefix @ ..]) => *a == *b && starts_with(name, prefix),
+            _ => false,
+        }
+    }
+    let name = name.to_bytes();
+    !starts_with(name, b"kcc")
+        || starts_with(name, b"kcc1_check_")
+        || starts_with(name, b"kcc1_device_")
+}
+
+/// Refers to the note. Each stub that needs the whole runtime does, so that only a program without
+/// any of them can be linked without most of it.
 #[inline(never)]
 fn keep_note() {
     unsafe extern "C" {
@@ -198,6 +213,10 @@ fn own_address() -> usize {
 
 /// Elects the server. If that is this copy, threads and signal handlers will run its code for good.
 extern "C" fn join_process() {
+    // Unit tests call the implementations, and no stubs.
+    if cfg!(test) {
+        keep_note();
+    }
     let server =
         sharing::server().map_or(own_address(), |server| std::ptr::from_ref(server).addr());
     let is_serving_library =

@@ -31,7 +31,9 @@ const SHUFFLED_BLOCKS: u64 = 1 << 16;
 pub(super) fn start(grid: &Grid, patience: Patience) -> Result<Option<Backlog>> {
     let _timer = profile::Timer::start(grid, 1);
     grid.renumber();
-    check::begin_launch(grid);
+    if let Some(checker) = check::hooks::active() {
+        (checker.begin_launch)(grid);
+    }
     if let Some(profiler) = counting::profiler() {
         (profiler.begin_launch)(grid);
     }
@@ -56,7 +58,9 @@ fn end_turn(grid: &Grid, result: &Result<Option<Backlog>>) {
     if matches!(result, Ok(Some(_))) {
         return;
     }
-    check::end_launch(grid);
+    if let Some(checker) = check::hooks::active() {
+        (checker.end_launch)(grid);
+    }
     if let Some(profiler) = counting::profiler() {
         (profiler.end_launch)(grid);
     }

@@ -132,7 +132,9 @@ impl Frames {
         resuming: bool,
     ) -> Result<Option<Parked>> {
         let header = frame.memory.start().cast::<abi::Frame>();
-        let checker = check::prepare(&mut frame.checker, grid, self.stack.clone());
+        let checker = check::hooks::active().map_or(std::ptr::null_mut(), |it| {
+            (it.prepare)(&mut frame.checker, grid, self.stack.clone())
+        });
         let mut outcome = abi::outcome::DONE;
         // SAFETY: the frame is page-aligned and as large as the kernel asks, and the grid has been
         // checked. Whoever launched the kernel vouched for what it does with its arguments.

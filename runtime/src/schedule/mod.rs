@@ -11,7 +11,7 @@ mod exchange;
 mod tests;
 
 use crate::abi::{self, MAX_THREADS, WARP_SIZE, next, wait};
-use crate::check;
+use crate::check::hooks;
 use crate::counting::{self, Count};
 use crate::lanes::{self, bits, equal, lowest, of_warp};
 use crate::random::Random;
@@ -83,7 +83,7 @@ struct Scheduler<'a> {
     span_count: &'a mut u32,
     points: &'a [abi::ResumePoint],
     state: &'a mut State,
-    checker: Option<&'a mut check::Block>,
+    checker: Option<&'a mut dyn hooks::Listener>,
 }
 
 /// Puts all threads of a new block at point 0.
@@ -138,7 +138,7 @@ pub(crate) unsafe extern "C" fn kcc1_schedule_start(
         index = advance(index, WARP_SIZE as u32, shape);
     }
     // SAFETY: the runtime set the frame's header.
-    if let Some(checker) = unsafe { check::Block::of(frame) } {
+    if let Some(checker) = unsafe { hooks::listener(frame) } {
         // SAFETY: the caller's promise.
         checker.begin_scheduled(frame, unsafe { &*state.points });
     }
@@ -168,7 +168,7 @@ pub(crate) unsafe extern "C" fn kcc1_schedule_next(
         let (result, points, checker) = (
             result.as_chunks_mut().0,
             &*state.points,
-            check::Block::of(frame),
+            hooks::listener(frame),
         );
         Scheduler {
             frame,

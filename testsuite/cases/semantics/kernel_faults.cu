@@ -11,6 +11,14 @@ __global__ void relay(volatile int* flag, int* p) {
   while (*flag == 0) {}
 }
 
+// A store below shared memory does not fault, and must not keep other blocks from running.
+__global__ void halo(int* done, int reach) {
+  __shared__ int tile[256];
+  tile[int(threadIdx.x) - reach] = -1;
+  __syncthreads();
+  if (threadIdx.x == 0) done[blockIdx.x] = tile[0] | 1;
+}
+
 template <class Launch> static void check_fault(Launch launch) {
   int* good;
   CU(cudaMallocManaged(&good, 4096));
@@ -38,5 +46,12 @@ int main() {
     CU(cudaLaunchHostFunc(0, [](void*) { usleep(1000); }, nullptr));
     poke<<<1, 1>>>(bad, 0);
   });
+
+  Buf<int> done(40);
+  halo<<<40, 256>>>(done.d, 256);
+  cudaError_t outcome = cudaDeviceSynchronize();
+  if (outcome == cudaErrorIllegalAddress) return pass();  // A GPU may say this.
+  done.down();
+  for (int block = 0; block < 40; block++) EQ(done[block] & 1, 1, block);
   return pass();
 }

@@ -1,8 +1,8 @@
 //! The layout of a block's frame, and the code that accesses it.
 //!
 //! ```text
-//! | header | static shared | dynamic shared ... | per-thread arrays, private memory, ... |
-//! 0        SHARED_OFFSET                        SHARED_OFFSET + SHARED_CAPACITY
+//! | header | gap | static shared | dynamic shared ... | per-thread arrays, private memory, ... |
+//! 0              SHARED_OFFSET                        SHARED_OFFSET + SHARED_CAPACITY
 //! ```
 //!
 //! A *slot* is one thread's element of a per-thread array. Arrays are indexed by the thread's rank,

@@ -22,7 +22,7 @@ struct Reserved {
 /// Where [`Reserved`] lies in the frame.
 const RESERVED: usize = 512;
 const _: () = assert!(size_of::<Frame>() <= RESERVED);
-const _: () = assert!(RESERVED + size_of::<Reserved>() <= abi::SHARED_OFFSET);
+const _: () = assert!(RESERVED + size_of::<Reserved>() <= abi::HEADER_SIZE);
 
 pub const COPIED_PARAMS_SIZE: usize = 384;
 /// `Launch` may grow, but `merged_blocks` is the last field that compiled code reads from the copy.
