@@ -3,7 +3,7 @@
 source "$(dirname "$0")/common.bash"
 
 cat > rows.cu << 'EOF'
-__managed__ int sums[32], steps;
+__managed__ int sums[32], steps, ones[64], tiles;
 
 __global__ void add_up_to(int n) {
   for (int i = 1; i <= n; i++) sums[threadIdx.x] += i;
@@ -14,17 +14,26 @@ __global__ void step_twice(bool on) {
     if (on) seen = ++steps;
 }
 
+__global__ void add_tiles(int pitch, int count) {
+  for (int i = 0; i < count; i++) {
+    (&tiles)[threadIdx.x] += ones[i * pitch + threadIdx.x];
+    __syncthreads();
+  }
+}
+
 int main() {
+  for (int &one : ones) one = 1;
+  add_tiles<<<1, dim3(1, 4)>>>(8, 5);
   add_up_to<<<1, dim3(32, 8)>>>(LAST);
   step_twice<<<1, 128>>>(true);
   cudaDeviceSynchronize();
-  printf("%d %d %d\n", sums[0], sums[31], steps);
+  printf("%d %d %d %d\n", sums[0], sums[31], steps, tiles);
 }
 EOF
 
 NVCC_PREPEND_FLAGS="-O2 -DLAST=10" kcc rows.cu -o rows
 ./rows > output
-contains output "55 55 2"
+contains output "55 55 2 5"
 
 NVCC_APPEND_FLAGS="--check -o checked" kcc -DLAST=10 rows.cu
 fails 1 ./checked

@@ -112,12 +112,19 @@ __global__ void lowered_bound_in_branch(State* s) {
 }
 
 // The same for tickets, which another thread moves past their bound.
-template <bool by_adding> __global__ void closed_queue(State* s) {
-  const unsigned long long closed = 1ull << 62;
+template <bool by_adding, unsigned long long closed> __global__ void closed_queue(State* s) {
   if (threadIdx.x == 0)
     while (atomicAdd(&s->tickets, 1) < closed) {}
   else if (threadIdx.x == 32)
     by_adding ? atomicAdd(&s->tickets, closed) : atomicOr(&s->tickets, closed);
+  atomicAdd(&s->count, 1);
+}
+
+__global__ void emptied_queue(State* s) {
+  if (threadIdx.x == 0)
+    while ((long long)atomicAdd(&s->tickets, -1ull) > -(1ll << 62)) {}
+  else if (threadIdx.x == 32)
+    atomicExch(&s->tickets, -(1ll << 62));
   atomicAdd(&s->count, 1);
 }
 
@@ -142,7 +149,8 @@ int main() {
   expect_count(all_flags, 16, 32, __LINE__);
   expect_count(lowered_bound, 1, 64, __LINE__);
   expect_count(lowered_bound_in_branch, 1, 64, __LINE__);
-  expect_count(closed_queue<false>, 1, 64, __LINE__);
-  expect_count(closed_queue<true>, 1, 64, __LINE__);
+  expect_count(closed_queue<true, 1ull << 62>, 1, 64, __LINE__);
+  expect_count(closed_queue<false, ~0ull << 32>, 1, 64, __LINE__);
+  expect_count(emptied_queue, 1, 64, __LINE__);
   return pass();
 }

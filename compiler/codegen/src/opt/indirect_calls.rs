@@ -73,7 +73,7 @@ pub fn promote_call(b: &mut Builder, indirect_call: Value, callees: &[FuncId]) -
 /// Needs: clean bodies, whose locals are no longer stored. Returns whether any call changed.
 pub(super) fn promote_calls_on_shared_memory(module: &mut Module) -> bool {
     let taken = address_taken(module);
-    let mut writers = Vec::new();
+    let mut with_stores = Vec::new();
     let mut names_shared_memory = EntitySet::new();
     for (id, decl) in module
         .functions
@@ -87,7 +87,7 @@ pub(super) fn promote_calls_on_shared_memory(module: &mut Module) -> bool {
                 .insts()
                 .any(|inst| matches!(body[inst].op, Op::Store(_)))
         {
-            writers.push(id);
+            with_stores.push(id);
             if uses_shared_memory(module, body) {
                 names_shared_memory.insert(id);
             }
@@ -106,7 +106,7 @@ pub(super) fn promote_calls_on_shared_memory(module: &mut Module) -> bool {
                 return Rewrite::Keep;
             }
             let passes_shared_memory = b.func[inst].args.iter().any(is_shared);
-            let mut callees = writers.clone();
+            let mut callees = with_stores.clone();
             callees.retain(|&callee| {
                 (passes_shared_memory || names_shared_memory.contains(callee))
                     && may_call(module, b.func, inst, callee)

@@ -5,11 +5,12 @@
 //! load a[i]; i += step   =>   prefetch a[i + AHEAD * step]; load a[i]; i += step
 //! ```
 //!
-//! Needs: nothing, since a prefetch cannot fault. Its address need not even be right.
+//! A prefetch cannot fault, so its address need not even be right. It counts as an effect only to
+//! stay alive, and later analyses of what threads do must look past it.
 
-use crate::analysis::{Control, Counters, Loop};
+use crate::analysis::{Control, Counters, Loop, split_offset};
 use crate::ir::*;
-use crate::target::Tuning;
+use crate::target::{CACHE_LINE, Tuning};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many operations may lie between a counter and an address. It bounds compile time.
@@ -25,17 +26,17 @@ pub fn prefetch_next_tiles(func: &mut Function, control: &Control, tuning: &Tuni
     for (id, data) in &loops.all {
         let blocks = data.blocks.iter();
         let own_blocks = blocks.filter(|&&block| loops.innermost(block) == Some(id));
-        let mut loads = Vec::from_iter(own_blocks.flat_map(|&block| &func[block].insts).copied());
-        if !loads.iter().any(|&inst| func[inst].op == Op::Barrier) {
+        let insts = own_blocks.flat_map(|&block| &func[block].insts).copied();
+        if !insts.clone().any(|inst| func[inst].op == Op::Barrier) {
             continue;
         }
         let counters = Counters::new(func, dominators, loops, id);
         // A stride that is known only at run time counts as far.
         let strides = counters.estimated_strides(func, loops, tuning.far_stride);
-        loads.retain(|&inst| {
+        let loads = Vec::from_iter(insts.filter(|&inst| {
             matches!(func[inst].op, Op::Load(access) if !access.in_frame)
                 && strides.get(&func[inst].args[0]) >= Some(&tuning.far_stride)
-        });
+        }));
         if !loads.is_empty() {
             prefetch_ahead(func, data, &counters, &loads, 1);
         }
@@ -51,17 +52,17 @@ pub fn prefetch_ahead(
     iterations: u32,
 ) {
     let params = data.blocks.iter().flat_map(|&block| &func[block].params);
-    let mut varying: FxHashSet<_> = params.copied().collect();
-    let inside = varying.iter().copied().chain(data.insts(func)).collect();
+    let mut changing: FxHashSet<_> = params.copied().collect();
+    let inside = changing.iter().copied().chain(data.insts(func)).collect();
     for inst in data.insts(func) {
-        if !func[inst].op.is_pure() || func[inst].args.iter().any(|arg| varying.contains(arg)) {
-            varying.insert(inst);
+        if !func[inst].op.is_pure() || func[inst].args.iter().any(|arg| changing.contains(arg)) {
+            changing.insert(inst);
         }
     }
     let growth = Growth {
         counters,
         inside,
-        varying,
+        changing,
         iterations,
     };
     let mut distances = FxHashMap::default();
@@ -69,8 +70,9 @@ pub fn prefetch_ahead(
     let b = &mut Builder::new(func, counters.preheader);
     for &access in accesses {
         let address = b.func[access].args[0];
+        let (base, offset) = split_offset(b.func, address);
         b.loc = b.func[access].loc;
-        if seen.insert(address)
+        if seen.insert((base, offset / CACHE_LINE as i64))
             && let Some(distance) = growth.of(b, address, MAX_DEPTH)
         {
             distances.insert(access, distance);
@@ -91,14 +93,14 @@ struct Growth<'a> {
     /// The values that the loop defines.
     inside: FxHashSet<Value>,
     /// Those of them that may differ from one iteration to the next.
-    varying: FxHashSet<Value>,
+    changing: FxHashSet<Value>,
     iterations: u32,
 }
 
 impl Growth<'_> {
     /// An `i64`, if `value` is linear in the counters.
     fn of(&self, b: &mut Builder, value: Value, depth: u32) -> Option<Value> {
-        if !self.varying.contains(&value) {
+        if !self.changing.contains(&value) {
             return Some(b.i64(0));
         }
         if let Some(counter) = self.counters.find(b.func, value) {

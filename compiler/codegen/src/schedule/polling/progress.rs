@@ -100,10 +100,6 @@ impl Candidate<'_> {
             return tickets;
         }
         let ranges = Ranges::with_cfg(self.func, &self.control.cfg);
-        let is_within_reach = |bound: Value| {
-            let (least, most) = ranges.signed(bound);
-            least.unsigned_abs().max(most.unsigned_abs()) <= REACH
-        };
         for &exit in exits
             .iter()
             .filter(|exit| self.is_in_every_iteration(exit.from))
@@ -112,9 +108,18 @@ impl Candidate<'_> {
                 continue;
             };
             for ((side, direction), (bound, _)) in [(left, right), (right, left)] {
+                // Only an unsigned counter that rises is known to start near a small bound.
+                let is_unsigned = matches!(
+                    self.func[exit.condition].op,
+                    Op::Compare(Compare::ULt | Compare::ULe)
+                );
+                let is_within_reach = self.func.ty(side) == Type::I32
+                    || (is_unsigned
+                        && direction == Direction::Up
+                        && ranges.max_unsigned(bound) <= REACH);
                 let is_ticket = |&draw: &Value| {
                     self.draws(draw) == Some(direction)
-                        && (self.func.ty(draw) == Type::I32 || is_within_reach(bound))
+                        && (self.func.ty(draw) == Type::I32 || is_within_reach)
                         && !self.may_be_undone(draw)
                 };
                 tickets.extend(self.rises_with(side).into_iter().filter(is_ticket));

@@ -154,9 +154,12 @@ impl<'a> Widener<'a, '_> {
         self.emit_arm(arm.entry, arm.exit.to, Some(arm_mask));
         for &position in &arm.computed {
             let (arg, old) = (arm.exit.args[position], results[position]);
-            results[position] = match self.emitted[arg].expand() {
-                Some(new) if self.start_live_out_with(new, arm_mask, old) => new,
-                _ => self.blend(arm, position, old),
+            let new = self.emitted[arg].expect("the arm has computed it");
+            let is_blended = self.try_start_live_out_with(new, arm_mask, old);
+            results[position] = if is_blended {
+                new
+            } else {
+                self.blend(arm, position, old)
             };
         }
     }

@@ -31,6 +31,7 @@ impl Widener<'_, '_> {
                 if let Some(mask) = mask {
                     record.indices = self.fill_inactive(record.indices, mask);
                 }
+                // Later code uses one of these orders as a rule, and the other is dead.
                 (
                     self.load_fields_of_runs(group, record),
                     self.load_runs(group, record),

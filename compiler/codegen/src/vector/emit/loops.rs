@@ -24,6 +24,9 @@
 //! counter that is uniform among the active lanes stays one scalar, and only its live-out is a
 //! vector.
 //!
+//! If the loop is all that an arm of a conditional computes, `out` starts as what the other lanes
+//! bring to the join, which saves a blend there.
+//!
 //! Where the plan asks for it, a copy of the loop without a mask comes first. It runs for as long
 //! as all lanes stay, and then hands over to the masked loop.
 //!
@@ -118,10 +121,10 @@ impl<'a> Widener<'a, '_> {
         exit
     }
 
-    /// Makes the output's `value` equal `old` in the lanes outside `mask`, if it is a live-out of a
-    /// loop that was entered with that mask. The loop's own blend then does the work. `old` must be
-    /// from before the loop.
-    pub fn start_live_out_with(&mut self, value: Value, mask: Value, old: Value) -> bool {
+    /// Tries to give the output's `value` the lanes of `old` outside `mask`, and returns whether it
+    /// could. It can if `value` is a live-out of a loop that was entered with that mask: the jump into
+    /// that loop is patched to pass `old`, which must be from before it.
+    pub fn try_start_live_out_with(&mut self, value: Value, mask: Value, old: Value) -> bool {
         let start = self.live_out_starts.remove(&value);
         let Some(start) = start.filter(|start| start.mask == mask) else {
             return false;

@@ -65,10 +65,11 @@ fn effect_free_prefix(module: &Module, body: &GangBody) -> Vec<Value> {
     let mut block = func.entry;
     loop {
         for &inst in &func[block].insts {
-            if module.has_effect(func, inst) {
-                return prefix;
+            match func[inst].op {
+                Op::Prefetch => {}
+                _ if module.has_effect(func, inst) => return prefix,
+                _ => prefix.push(inst),
             }
-            prefix.push(inst);
         }
         match &func[block].terminator {
             Terminator::Jump(edge) if !body.structure.is_header(edge.to) => block = edge.to,

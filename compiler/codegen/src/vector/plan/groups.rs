@@ -151,6 +151,7 @@ pub(super) fn conflicts(
         Op::Store(access) if access.order <= Order::Plain => {
             provenance.may_alias(func, inst, member)
         }
+        Op::Prefetch => false,
         _ => module.has_effect(func, inst),
     }
 }

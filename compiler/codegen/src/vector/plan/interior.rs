@@ -92,8 +92,9 @@ impl Interior {
             let mut is_certain = certain == Some(block);
             for &inst in &func[block].insts {
                 search.visit(inst, is_certain, is_eligible(inst));
+                let op = func[inst].op;
                 let may_not_return =
-                    module.has_effect(func, inst) && func[inst].op.access().is_none();
+                    module.has_effect(func, inst) && op.access().is_none() && op != Op::Prefetch;
                 is_certain &= !may_not_return;
             }
             if is_certain {

@@ -87,7 +87,8 @@ impl MaskTests {
         self.skipped_arms.contains(start)
     }
 
-    /// Whether all lanes usually take the arm that begins at `start`.
+    /// Whether the arm that begins at `start` holds a loop with an unmasked copy, which all lanes
+    /// usually enter.
     pub fn expects_whole_gang(&self, start: Block) -> bool {
         self.whole_arms.contains(start)
     }
@@ -202,6 +203,7 @@ fn is_for_few_lanes(func: &Function, branch: Block, start: Block) -> bool {
 }
 
 /// The stores under a test such as `threadIdx.x == 0`, each with the one lane that can pass it.
+/// An arm with a store is skipped unless some lane is active, so that lane is.
 fn only_lanes(func: &Function, control: &Control, shapes: &Shapes) -> FxHashMap<Value, u8> {
     let passing_lane = |(from, edge): (Block, usize)| {
         let Inst { op, ref args, .. } = func[func[from].terminator.operand()?];

@@ -79,8 +79,8 @@ impl Selector<'_, '_> {
             };
             let part = self.define(inst.with_kind(kind));
             if access.bytes == 2 && ty.is_vector() && mask.is_none() && !has_side_effect(access) {
-                // This is dead code unless the elements are halves.
-                let packed = Inst::unary(VLOAD_WHOLE, self.half_register(), address);
+                // This is dead code unless the elements are converted as halves, or stored as they are.
+                let packed = Inst::unary(VLOAD_WHOLE, self.packed_length(), address);
                 let packed = self.define(packed.with_kind(InstKind::Load));
                 self.unit.packed.insert(part, packed);
             }
@@ -89,7 +89,8 @@ impl Selector<'_, '_> {
         parts
     }
 
-    fn half_register(&self) -> Length {
+    /// The length that holds 16 bits for each lane of a register.
+    fn packed_length(&self) -> Length {
         if self.is_avx512() {
             Length::Ymm
         } else {
@@ -112,7 +113,7 @@ impl Selector<'_, '_> {
                 && mask.is_none()
                 && let Some(&packed) = self.unit.packed.get(&part)
             {
-                Inst::unary(VSTORE_WHOLE, self.half_register(), packed)
+                Inst::unary(VSTORE_WHOLE, self.packed_length(), packed)
             } else if self.is_avx512() {
                 self.avx512_store(access, ty, part, mask)
             } else {
