@@ -163,6 +163,7 @@ impl fmt::Display for Remark {
                 f,
                 "the loop at {place} takes several elements of each thread's row at once"
             ),
+            Decision::ServesShortRows(1) => write!(f, "runs the blocks of one column"),
             Decision::ServesShortRows(length) => {
                 write!(f, "runs the blocks whose rows have {length} threads")
             }
@@ -263,7 +264,7 @@ impl fmt::Display for ScalarReason {
             ScalarReason::DeepNesting => write!(f, "branches are nested too deep"),
             ScalarReason::OneThreadPerRow => write!(f, "one thread of a row runs"),
             ScalarReason::RedundantThreads => {
-                write!(f, "one thread stands for all, which do the same")
+                write!(f, "one thread stands for all that do the same")
             }
             ScalarReason::Unprofitable(census) => {
                 write!(f, "bound by what lanes do one at a time ({census})")

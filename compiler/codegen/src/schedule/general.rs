@@ -205,7 +205,7 @@ pub fn emit(
             aligns: Vec::new(),
             gangs,
             runs_in_spans: true,
-            redundancy: Redundancy::None,
+            redundancy: Redundancy::default(),
             rows: cx.rows,
             is_strip: false,
         });

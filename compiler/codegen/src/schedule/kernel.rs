@@ -6,6 +6,9 @@
 //! ```text
 //! NAME  ->  NAME.rows16 (two rows make a warp)  ->  NAME.across (any shape)  ->  NAME.general
 //! ```
+//!
+//! A kernel that seems written for blocks of one column starts with a form for those. Its usual
+//! form follows as `NAME.rows`.
 
 use super::context::FormContext;
 use super::deferral::Deferral;
@@ -93,6 +96,8 @@ struct Thread<'a> {
     has_warps: bool,
     /// Whether it reads only `threadIdx.x`.
     is_flat: bool,
+    /// Whether `short_rows` has made it so.
+    is_flattened: bool,
     /// In instructions.
     size: usize,
     /// The kernel's function, if its code has notes for a debugger.
@@ -119,7 +124,12 @@ pub fn schedule(
     let has_device_call = calls::has_device_call(&func, device_functions);
     let thread = Thread::new(module, index, func, observers, settings);
     let mut forms = Vec::new();
-    let general_for = match thread.main_form(module) {
+    if thread.is_for_columns(module) {
+        forms.extend(thread.flattened_form(module, "", 1));
+    }
+    let has_column_form = !forms.is_empty();
+    let suffix = if has_column_form { ".rows" } else { "" };
+    let general_for = match thread.main_form(module, suffix) {
         Err(obstacle) => Some(GeneralFor::AllLaunches(obstacle)),
         Ok(mut main) => {
             if let Some(merging) = thread.merging {
@@ -128,19 +138,19 @@ pub fn schedule(
                 resources.is_mergeable = true;
                 resources.is_reshapable = is_reshapable;
                 resources.assumed_width = merging.assumed_width.unwrap_or(0);
-                main.remarks.push(thread.remark("", Decision::Mergeable));
-            }
-            if let Some(deferral) = &thread.deferral {
-                module.kernels[index].resources.defers_atomics = true;
-                let loc = thread.func[deferral.atomics[0]].loc;
-                let place = module.locations.describe(loc);
-                let decision = Decision::DeferredAtomics { place };
-                main.remarks.push(thread.remark("", decision));
+                main.remarks
+                    .push(thread.remark(suffix, Decision::Mergeable));
             }
             forms.push(main);
-            forms.extend(thread.form_for_short_rows(module, ".rows16", 16));
-            if thread.size <= MAX_VECTOR_FALLBACK {
-                forms.extend(thread.form_for_short_rows(module, ".rows8", 8));
+            if thread.has_warps && !thread.is_flat && !has_column_form {
+                for (suffix, row_length, most) in [
+                    (".rows16", 16, VERY_LONG),
+                    (".rows8", 8, MAX_VECTOR_FALLBACK),
+                ] {
+                    if thread.size <= most {
+                        forms.extend(thread.flattened_form(module, suffix, row_length));
+                    }
+                }
             }
             forms.extend(thread.form_across_rows(module));
             if !matches!(
@@ -156,6 +166,14 @@ pub fn schedule(
             }
         }
     };
+    if let (Some(deferral), Some(first)) = (&thread.deferral, forms.first_mut()) {
+        module.kernels[index].resources.defers_atomics = true;
+        let loc = thread.func[deferral.atomics[0]].loc;
+        let place = module.locations.describe(loc);
+        first
+            .remarks
+            .push(thread.remark("", Decision::DeferredAtomics { place }));
+    }
     forms.extend(general_for.map(|launches| thread.general_form(module, launches)));
 
     for form in &mut forms {
@@ -217,6 +235,7 @@ impl<'a> Thread<'a> {
             observers,
             has_warps,
             is_flat: !vector::reads_axis(&func, Axis::Y) && !vector::reads_axis(&func, Axis::Z),
+            is_flattened: false,
             size,
             func,
             control,
@@ -225,7 +244,11 @@ impl<'a> Thread<'a> {
     }
 
     /// The resolved form for the usual block shapes.
-    fn main_form(&self, module: &mut Module) -> std::result::Result<KernelForm, Obstacle> {
+    fn main_form(
+        &self,
+        module: &mut Module,
+        suffix: &'static str,
+    ) -> std::result::Result<KernelForm, Obstacle> {
         let tuning = &self.settings.tuning;
         if self.settings.always_general || self.debugged.is_some() {
             return Err(Obstacle::Requested);
@@ -234,15 +257,15 @@ impl<'a> Thread<'a> {
             if !tuning.has_vectors() {
                 return Err(Obstacle::WarpsWithoutVectors);
             }
-            return self.resolve(module, "", self.func.clone(), Some(Warps::InRows));
+            return self.resolve(module, suffix, self.func.clone(), Some(Warps::InRows));
         }
         if let Some(transposed) = self.transposed(module) {
-            let mut form = self.resolve(module, "", transposed, None)?;
+            let mut form = self.resolve(module, suffix, transposed, None)?;
             transpose::exchange_axes(&mut form.body);
-            form.remarks.push(self.remark("", Decision::Transposed));
+            form.remarks.push(self.remark(suffix, Decision::Transposed));
             return Ok(form);
         }
-        self.resolve(module, "", self.func.clone(), None)
+        self.resolve(module, suffix, self.func.clone(), None)
     }
 
     /// The kernel with x and y exchanged, if that is faster.
@@ -262,40 +285,40 @@ impl<'a> Thread<'a> {
         transposed
     }
 
-    /// The resolved form for blocks such as 16 x 16, if the kernel cares about warps and has rows.
-    fn form_for_short_rows(
+    /// Whether blocks such as 1 x 256 are likely, as in all that Kokkos launches by default.
+    fn is_for_columns(&self, module: &Module) -> bool {
+        !self.is_flat
+            && self.merging.is_none()
+            && self.debugged.is_none()
+            && !self.settings.always_general
+            && self.settings.tuning.has_vectors()
+            && transpose::is_led_by_y(module, &self.func, &self.control)
+    }
+
+    /// The resolved form for blocks such as 16 x 16, whose rows are a part of a warp.
+    fn flattened_form(
         &self,
         module: &mut Module,
         suffix: &'static str,
         row_length: u32,
     ) -> Option<KernelForm> {
-        let func = &self.func;
-        let calls_out = |inst| vector::calls_out(module, func, inst);
-        if !self.has_warps
-            || self.is_flat
-            || self.size > VERY_LONG
-            || !self.settings.tuning.allows(Transformations::SHORT_ROWS)
-            || func.insts().any(calls_out)
-        {
+        if !self.settings.tuning.allows(Transformations::SHORT_ROWS) {
             return None;
         }
         let flattened = Thread {
             name: self.name.clone(),
-            func: short_rows::flatten_block(func, row_length),
-            control: Control::new(func),
+            func: short_rows::flatten_block(&self.func, row_length),
+            control: Control::new(&self.func),
             polling_loops: self.polling_loops.clone(),
             is_flat: true,
+            is_flattened: true,
             deferral: self.deferral.clone(),
             ..*self
         };
-        // The run-time scheduler would hand out threads by the block's real shape.
-        let warps = Some(Warps::InRows);
-        if !flattened.waits(module, warps).ok()?.is_empty() {
-            return None;
-        }
+        let warps = self.has_warps.then_some(Warps::InRows);
         let kernel = flattened.func.clone();
         let mut form = flattened.resolve(module, suffix, kernel, warps).ok()?;
-        short_rows::read_real_shape(&mut form.body, row_length);
+        short_rows::read_real_shape(module, &mut form.body, row_length);
         form.shapes = BlockShapes::Rows(row_length);
         let decision = Decision::ServesShortRows(row_length);
         form.remarks.insert(0, self.remark(suffix, decision));
@@ -336,10 +359,17 @@ impl<'a> Thread<'a> {
     ) -> std::result::Result<KernelForm, Obstacle> {
         let name = format!("{}{suffix}", self.name);
         let waits = self.waits(module, warps)?;
+        // If a flattened form fails, the next one takes its name.
+        let table_name = if self.is_flattened {
+            format!("{name}.flat")
+        } else {
+            name.clone()
+        };
         let mut stretches = (!waits.is_empty()).then(|| Stretches {
             waits,
+            is_flattened: self.is_flattened,
             observers: self.observers,
-            table: ResumeTable::declare(module, &name),
+            table: ResumeTable::declare(module, &table_name),
         });
         if let Some(deferral) = &self.deferral {
             deferral.apply(&mut func);

@@ -1,4 +1,4 @@
-//! Finds code in which every row of a block, or every thread, would do the same work, so that only
+//! Finds code in which every row of a block, or every thread of a row, would do the same work, so that only
 //! the first need run.
 //!
 //! ```text
@@ -17,19 +17,23 @@ use crate::vector::{self, Redundancy};
 
 /// `func` is a kernel or one of its regions.
 pub fn find(module: &Module, func: &Function) -> Redundancy {
-    if func.insts().any(|inst| needs_every_row(module, func, inst)) {
-        Redundancy::None
-    } else if vector::reads_axis(func, Axis::X) {
-        Redundancy::Rows
-    } else {
-        Redundancy::Threads
+    if func
+        .insts()
+        .any(|inst| needs_every_thread(module, func, inst))
+    {
+        return Redundancy::default();
+    }
+    let reads = |axis| vector::reads_axis(func, axis);
+    Redundancy {
+        of_rows: !reads(Axis::Y) && !reads(Axis::Z),
+        within_rows: !reads(Axis::X),
     }
 }
 
-/// Whether `inst` can tell the rows of a block apart, or shows how many of them run it.
-fn needs_every_row(module: &Module, func: &Function, inst: Value) -> bool {
+/// Whether `inst` can tell all threads of a block apart, or shows how many of them run it.
+fn needs_every_thread(module: &Module, func: &Function, inst: Value) -> bool {
     match func[inst].op {
-        Op::Special(Special::ThreadIdx(Axis::Y | Axis::Z) | Special::ThreadRank) => true,
+        Op::Special(Special::ThreadRank) => true,
         Op::Load(access) | Op::Store(access) => access.order > Order::Plain,
         // A callee with a body may read the thread's index.
         Op::Call(callee) => {

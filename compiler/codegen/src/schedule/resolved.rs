@@ -27,7 +27,7 @@ use crate::analysis::{Among, Control, Provenance, Shape, Shapes, Warps};
 use crate::ir::*;
 use crate::options::Transformations;
 use crate::remark::{Decision, Obstacle};
-use crate::vector::{self, Gangs, Redundancy};
+use crate::vector::{self, Gangs};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use std::time::Instant;
 
@@ -45,7 +45,7 @@ pub fn schedule(
     let module = cx.module;
     // This must be found before outlining: a region that uses the frame tells threads apart by
     // their rank, even if the kernel does not.
-    let kernel_redundancy = redundant_threads::find(module, &kernel).min(Redundancy::Rows);
+    let has_redundant_rows = redundant_threads::find(module, &kernel).of_rows;
 
     // The barriers that an interchange adds could hold up a thread that another waits for.
     let interchanged = match stretches {
@@ -103,11 +103,13 @@ pub fn schedule(
             resume_points.push(skeleton.emit_stretch(b, id, &inputs, emit_scheduler));
             continue;
         }
+        let mut redundancy = redundant_threads::find(module, &func);
+        redundancy.of_rows |= has_redundant_rows;
         let thread_loop = cx.plan_thread_loop(vector::Region {
             aligns: input_aligns(&inputs, &align_shapes),
             gangs: gangs[id],
             runs_in_spans: false,
-            redundancy: redundant_threads::find(module, &func).max(kernel_redundancy),
+            redundancy,
             rows: cx.rows,
             is_strip: has_long_loop && control.loops.innermost(regions[id].head).is_some(),
             func,

@@ -1,6 +1,6 @@
-//! Specializes a kernel with warp operations for blocks whose rows are part of a warp, as in the
-//! usual 16 x 16 and 8 x 8. The block is treated as one long row, from which `threadIdx` is
-//! computed. For rows of 16:
+//! Specializes a kernel for blocks whose rows are part of a warp, as in the usual 16 x 16 and 8 x 8,
+//! or in 1 x 256. The block is treated as one long row, from which `threadIdx` is computed. For rows
+//! of 16:
 //!
 //! ```text
 //! threadIdx.x                                  =>   x % 16
@@ -11,10 +11,13 @@
 //! Each warp is then a gang of two pieces (`vector/plan/pieces.rs`), and a branch on the warp's
 //! number is uniform.
 //!
-//! Needs: the block has that shape and a depth of 1, and no callee asks for its thread's index.
+//! Needs: the block has that shape and a depth of 1.
 //! Keeps: the control-flow graph.
 
 use crate::ir::*;
+use crate::vector;
+use kcc_abi::Frame;
+use std::mem::offset_of;
 
 /// Returns the kernel for a block of one row, which has all of the real block's threads.
 /// `row_length` is the real `blockDim.x`, a power of two.
@@ -31,6 +34,7 @@ pub fn flatten_block(kernel: &Function, row_length: u32) -> Function {
             _ => return Rewrite::Keep,
         };
         Rewrite::Replace(match special {
+            Special::ThreadIdx(Axis::X) if row_length == 1 => b.i32(0),
             Special::ThreadIdx(Axis::X) => {
                 let rank = thread_x(b);
                 b.binary_imm(Binary::And, rank, (row_length - 1).into())
@@ -52,9 +56,23 @@ pub fn flatten_block(kernel: &Function, row_length: u32) -> Function {
     func
 }
 
-/// Makes the scheduled code of a flattened kernel find its one row in the real `blockDim`.
-pub fn read_real_shape(body: &mut Function, row_length: u32) {
+/// Makes a part of a flattened kernel right for thread loops over the real rows.
+pub fn index_by_rank(region: &mut Function) {
+    for inst in region.values.values_mut() {
+        if inst.op == Op::Special(Special::ThreadIdx(Axis::X)) {
+            inst.op = Op::Special(Special::ThreadRank);
+        }
+    }
+}
+
+/// Makes the scheduled code of a flattened kernel find its one row in the real `blockDim`, and give
+/// its callees the real `threadIdx`.
+pub fn read_real_shape(module: &Module, body: &mut Function, row_length: u32) {
     body.rewrite(|b, inst| match b.func[inst].op {
+        _ if vector::calls_out(module, b.func, inst) => {
+            unflatten_published_index(b, row_length);
+            Rewrite::Keep
+        }
         Op::Special(Special::BlockDim(Axis::X)) => {
             let rows = b.special(Special::BlockDim(Axis::Y));
             Rewrite::Replace(b.binary_imm(Binary::Shl, rows, row_length.ilog2().into()))
@@ -62,6 +80,21 @@ pub fn read_real_shape(body: &mut Function, row_length: u32) {
         Op::Special(Special::BlockDim(_)) => Rewrite::Replace(b.i32(1)),
         _ => Rewrite::Keep,
     });
+}
+
+/// Mends the `threadIdx` in the frame's header. One that is real already stays as it is.
+fn unflatten_published_index(b: &mut Builder, row_length: u32) {
+    let (frame, shift) = (b.special(Special::Frame), row_length.ilog2().into());
+    let x_address = b.offset(frame, offset_of!(Frame, thread) as u64);
+    let y_address = b.offset(x_address, size_of::<u32>() as u64);
+    let [x, y] = [x_address, y_address].map(|address| b.load(Type::I32, address));
+    let (column, rows) = (
+        b.binary_imm(Binary::And, x, (row_length - 1).into()),
+        b.binary_imm(Binary::LShr, x, shift),
+    );
+    let row = b.add(y, rows);
+    b.store(x_address, column);
+    b.store(y_address, row);
 }
 
 fn thread_x(b: &mut Builder) -> Value {

@@ -17,10 +17,10 @@
 use super::context::FormContext;
 use super::frame::{self, FrameLayout};
 use super::general::{self, ResumeTable, Threads};
-use super::lock_step;
 use super::outline::Input;
 use super::polling::{self, Observers};
 use super::regions::{RegionId, Regions};
+use super::{lock_step, short_rows};
 use crate::analysis::{Among, Control, Homes, LoopId, Provenance, Shape, Shapes, Warps};
 use crate::ir::*;
 use crate::opt;
@@ -57,6 +57,8 @@ impl Wait {
 pub struct Stretches<'a> {
     /// Not empty.
     pub waits: Vec<Wait>,
+    /// Whether `short_rows` has flattened the kernel. The scheduler knows only the real rows.
+    pub is_flattened: bool,
     pub observers: &'a Observers,
     pub table: ResumeTable,
 }
@@ -150,6 +152,9 @@ impl Stretches<'_> {
         inputs: &[(Input, u64)],
         layout: &mut FrameLayout,
     ) {
+        if self.is_flattened {
+            short_rows::index_by_rank(&mut region);
+        }
         opt::loop_form::normalize(&mut region);
         opt::loop_form::close(&mut region);
         let control = Control::new(&region);
@@ -157,6 +162,7 @@ impl Stretches<'_> {
         let polling_loops =
             polling::polling_loops(cx.module, self.observers, &region, &control, &provenance);
         let has_whole_warps = gangs == Gangs::Warps(Warps::InRows)
+            && !self.is_flattened
             && keeps_warps_whole(cx.module, &region, &control, &polling_loops);
         read_inputs_from_frame(&mut region, inputs);
         let threads = Threads {

@@ -40,6 +40,22 @@ pub fn if_profitable(
     (tuning.transpose_gain * weight_after <= weight_before).then_some(transposed)
 }
 
+/// Whether more of the accesses to global memory follow `threadIdx.y` alone than follow
+/// `threadIdx.x`.
+pub fn is_led_by_y(module: &Module, kernel: &Function, control: &Control) -> bool {
+    let shapes_of = |func| Shapes::new(module, func, control, NOMINAL_GANG, &[Shape::Varying]);
+    let mut transposed = kernel.clone();
+    exchange_axes(&mut transposed);
+    let (along_x, along_y) = (shapes_of(kernel), shapes_of(&transposed));
+    let weight = |is_counted: &dyn Fn(Value) -> bool| {
+        vector::access_weight(kernel, control, |address, access| {
+            !access.in_frame && is_counted(address)
+        })
+    };
+    weight(&|address| along_x.is_uniform(address) && !along_y.is_uniform(address))
+        > weight(&|address| !along_x.is_uniform(address))
+}
+
 /// Whether some access of `kernel` has lanes that are far apart, with gangs along x.
 pub fn walks_across_rows(module: &Module, kernel: &Function, control: &Control) -> bool {
     let shapes = Shapes::new(module, kernel, control, NOMINAL_GANG, &[Shape::Varying]);

@@ -31,7 +31,7 @@ use crate::ir::*;
 pub use emit::count_up;
 pub use plan::ThreadLoop;
 pub use plan::access::is_dense;
-pub use plan::cost::{has_far_lanes, scattered_weight};
+pub use plan::cost::{access_weight, has_far_lanes, scattered_weight};
 pub use plan::runs::SHORTEST_RUN;
 pub use plan::structure::{is_tangled, structure};
 
@@ -66,13 +66,12 @@ pub enum LikelyRows {
 }
 
 /// Which threads of a block would all do the same, so that only the first needs to run.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Redundancy {
-    None,
+#[derive(Clone, Copy, Default)]
+pub struct Redundancy {
     /// Every row does what the first row does.
-    Rows,
-    /// Every thread does what the first thread does.
-    Threads,
+    pub of_rows: bool,
+    /// Every thread of a row does what its first thread does.
+    pub within_rows: bool,
 }
 
 /// How the scheduler allows threads to be grouped into gangs.

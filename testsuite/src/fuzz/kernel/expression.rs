@@ -504,6 +504,9 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn rank(&mut self) -> Bounded {
+        if matches!(self.program.geometry.block, [1, 32 | 64, 1]) && !self.one_in(8) {
+            return self.special(Special::ThreadIdx(Axis::Y));
+        }
         if self.one_in(4) {
             return self.special(Special::ThreadRank);
         }

@@ -41,6 +41,12 @@ impl ThreadLoop<'_> {
             Sweep::Rows => {
                 return for_each_row(b, |b, row| self.emit_row(b, row, inputs, counter));
             }
+            Sweep::FirstThreadOfEachRow => {
+                let length = b.i32(1);
+                return for_each_row(b, |b, row| {
+                    self.emit_row(b, Row { length, ..row }, inputs, counter)
+                });
+            }
             Sweep::Columns | Sweep::FirstRow => width,
             Sweep::FirstThread => b.i32(1),
             Sweep::AcrossRows => {

@@ -14,7 +14,7 @@ use crate::ir::*;
 use crate::options::Transformations;
 use crate::remark::{Census, Code, Order, RegionPlan, ScalarReason};
 use crate::target::Tuning;
-use crate::vector::{Gangs, LikelyRows, Redundancy, Region, calls_out, reads_axis};
+use crate::vector::{Gangs, LikelyRows, Region, calls_out, reads_axis};
 
 /// The row length of many 2-D blocks. A wider gang would leave lanes idle in each of their rows.
 const SHORT_ROW: u8 = 16;
@@ -39,8 +39,8 @@ struct Vectorized {
 
 impl<'m> ThreadLoop<'m> {
     pub fn plan(module: &'m Module, region: Region, tuning: Tuning) -> ThreadLoop<'m> {
-        if region.redundancy == Redundancy::Threads {
-            return ThreadLoop::first_thread_only(module, region.func);
+        if region.redundancy.within_rows {
+            return ThreadLoop::first_threads_only(module, region);
         }
         let planner = Planner::new(module, &region, tuning);
         let mut sweep = planner.choose_sweep(&region);
@@ -95,12 +95,16 @@ impl<'m> ThreadLoop<'m> {
         }
     }
 
-    fn first_thread_only(module: &'m Module, func: Function) -> ThreadLoop<'m> {
+    fn first_threads_only(module: &'m Module, region: Region) -> ThreadLoop<'m> {
         ThreadLoop {
             module,
-            func,
+            func: region.func,
             guards: Guards::default(),
-            sweep: Sweep::FirstThread,
+            sweep: if region.redundancy.of_rows {
+                Sweep::FirstThread
+            } else {
+                Sweep::FirstThreadOfEachRow
+            },
             execution: Execution::Scalar,
             summary: RegionPlan {
                 code: Code::Scalar(ScalarReason::RedundantThreads),
@@ -149,7 +153,7 @@ impl<'m> Planner<'m> {
     fn choose_sweep(&self, region: &Region) -> Sweep {
         if self.gangs == Gangs::Warps(Warps::AcrossRows) {
             Sweep::AcrossRows
-        } else if region.redundancy == Redundancy::Rows {
+        } else if region.redundancy.of_rows {
             Sweep::FirstRow
         } else if self.may_span_rows(&region.func) && self.gains_by_spanning_rows(&region.func) {
             Sweep::AcrossRows

@@ -405,17 +405,25 @@ fn is_address_arithmetic(func: &Function, inst: Value) -> bool {
 /// How many gathers and scatters a gang would run in `func`, with loops weighted.
 pub fn scattered_weight(func: &Function, control: &Control, shapes: &Shapes) -> f64 {
     let guesses = StrideGuesses::new(func, &control.cfg, shapes);
+    access_weight(func, control, |address, access| {
+        let stride = guesses.pattern(func, shapes, address, access).stride();
+        stride != Some(0) && stride != Some(access.bytes.into())
+    })
+}
+
+/// How many loads and stores of `func` are counted, by their address, with loops weighted.
+pub fn access_weight(
+    func: &Function,
+    control: &Control,
+    is_counted: impl Fn(Value, Access) -> bool,
+) -> f64 {
     let mut weight = 0.0;
     for block in hot_blocks(func, control) {
         let depth = control.loops.around(block).take(MAX_WEIGHTED_DEPTH).count();
         for &inst in &func[block].insts {
-            let (Op::Load(access) | Op::Store(access)) = func[inst].op else {
-                continue;
-            };
-            let stride = guesses
-                .pattern(func, shapes, func[inst].args[0], access)
-                .stride();
-            if stride != Some(0) && stride != Some(access.bytes.into()) {
+            if let Op::Load(access) | Op::Store(access) = func[inst].op
+                && is_counted(func[inst].args[0], access)
+            {
                 weight += ASSUMED_TRIP_COUNT.powi(depth as i32);
             }
         }

@@ -64,6 +64,8 @@ pub enum Sweep {
     Columns,
     /// Only the first row, since the others are redundant.
     FirstRow,
+    /// Only `threadIdx.x == 0`, since the other threads of its row are redundant.
+    FirstThreadOfEachRow,
     /// Only the first thread, since the others are redundant.
     FirstThread,
 }
