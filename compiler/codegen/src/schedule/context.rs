@@ -6,6 +6,7 @@ use crate::log::Steps;
 use crate::remark::{Decision, Remark};
 use crate::target::Tuning;
 use crate::vector::{self, LikelyRows, ThreadLoop};
+use rustc_hash::FxHashSet;
 use std::time::Instant;
 
 /// The gang that strides are judged for before the vectorizer has chosen one. Its width matters
@@ -28,6 +29,8 @@ pub struct FormContext<'a> {
     name: String,
     /// The thread loops planned so far. Remarks number the regions by it.
     thread_loops: u32,
+    /// Those that a remark has named. An inlined function may be slow in many regions.
+    slow_places: FxHashSet<String>,
 }
 
 impl<'a> FormContext<'a> {
@@ -47,6 +50,7 @@ impl<'a> FormContext<'a> {
             private_size: 0,
             name,
             thread_loops: 0,
+            slow_places: FxHashSet::default(),
         }
     }
 
@@ -89,6 +93,7 @@ impl<'a> FormContext<'a> {
         });
         if let Some((loc, cause)) = thread_loop.summary.bottleneck()
             && !is_across_rows
+            && self.slow_places.insert(self.module.locations.describe(loc))
         {
             let place = self.module.locations.describe(loc);
             self.remark(Decision::Slow { place, cause });

@@ -152,7 +152,9 @@ pub fn schedule(
                     }
                 }
             }
-            forms.extend(thread.form_across_rows(module));
+            if !has_column_form || thread.size <= MAX_VECTOR_FALLBACK {
+                forms.extend(thread.form_across_rows(module));
+            }
             if !matches!(
                 forms.last(),
                 Some(KernelForm {
