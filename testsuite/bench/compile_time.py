@@ -285,9 +285,11 @@ def main() -> int:
     failed = False
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
+        kept = args.keep or folder
+        kept.mkdir(parents=True, exist_ok=True)
         for name in names:
             make, count = inputs[name]
-            paths = [(args.keep or folder) / f"{name}{size}.ll" for size in (count, 10 * count)]
+            paths = [kept / f"{name}{size}.ll" for size in (count, 10 * count)]
             for path, size in zip(paths, (count, 10 * count), strict=True):
                 path.write_text(make(size))
             cells = []
