@@ -135,6 +135,8 @@ impl Repairs {
             self.edit(&error.error.place, skip_assertion_of_device)
         } else if error.says("non-static member function must be called") {
             self.edit(place, name_member_as_template)
+        } else if error.says("explicit qualification required to use member") {
+            self.edit(place, |_, name| Some(vec![Edit::prefix(name, "this->")]))
         } else if launches::is_refused_use(error) {
             self.edit(place, launches::repair)
         } else if let Some(note) = error.note("use of 'this' pointer is only allowed") {

@@ -9,6 +9,7 @@
 
 use super::outline::{declaration_start, partner, statement_end};
 use super::text::{Edit, Text, is_word};
+use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub(super) enum Shared {
@@ -16,6 +17,28 @@ pub(super) enum Shared {
     Static,
     /// `extern`, and no array without a bound.
     Dynamic,
+}
+
+/// The edits for each object whose constructor the program itself points out, by silencing nvcc's
+/// warning on the line before. In a template, another error could hide clang's until the last
+/// attempt.
+pub(super) fn announced_objects(text: &Text) -> Vec<Edit> {
+    let edits_after = |directive: &Range<usize>| {
+        let announces = text.directive_name(directive) == b"pragma"
+            && text.word(directive.start + 2).ends_with(b"diag_suppress")
+            && text.word(directive.end - 1) == b"static_var_with_dynamic_init"
+            && text.word(directive.end) == b"__shared__";
+        announces.then_some(())?;
+        let end = statement_end(text, directive.end)?;
+        let is_extern = (directive.end..end).any(|token| text.word(token) == b"extern");
+        let ends_in_name = is_word(*text.word(end - 1).first()?);
+        (ends_in_name && !is_extern).then(|| alias(text, end - 1, Shared::Static))?
+    };
+    text.directives
+        .iter()
+        .filter_map(edits_after)
+        .flatten()
+        .collect()
 }
 
 /// The edits for all the variables that are declared together with `name`.

@@ -9,7 +9,9 @@
 //! | `typename T::pair<int>`, where `T` is a parameter | `typename T::template pair<int>` |
 //! | `if constexpr (this->wide)` | `if constexpr (Class::wide)` |
 //! | `#define UNROLL #pragma unroll` | `_Pragma("unroll")` |
+//! | a `__shared__` object after the pragma that silences nvcc's warning of its constructor | see [`shared`] |
 
+use super::shared;
 use super::text::{Edit, Text};
 use rustc_hash::FxHashSet;
 
@@ -21,6 +23,7 @@ pub(super) fn edits(text: &Text) -> Vec<Edit> {
         member_types,
         constant_conditions,
         pragmas_in_macros,
+        shared::announced_objects,
     ];
     rules.iter().flat_map(|rule| rule(text)).collect()
 }
