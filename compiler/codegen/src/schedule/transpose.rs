@@ -41,7 +41,8 @@ pub fn if_profitable(
 }
 
 /// Whether more of the accesses to global memory follow `threadIdx.y` alone than follow
-/// `threadIdx.x`.
+/// `threadIdx.x`. A kernel that stores by both is written for rows, whatever it loads: the halo of a
+/// stencil, say, or the factors of a row.
 pub fn is_led_by_y(module: &Module, kernel: &Function, control: &Control) -> bool {
     let shapes_of = |func| Shapes::new(module, func, control, NOMINAL_GANG, &[Shape::Varying]);
     let mut transposed = kernel.clone();
@@ -52,8 +53,16 @@ pub fn is_led_by_y(module: &Module, kernel: &Function, control: &Control) -> boo
             !access.in_frame && is_counted(address)
         })
     };
-    weight(&|address| along_x.is_uniform(address) && !along_y.is_uniform(address))
-        > weight(&|address| !along_x.is_uniform(address))
+    let stores_by_both = kernel.insts().any(|inst| {
+        let Op::Store(access) = kernel[inst].op else {
+            return false;
+        };
+        let address = kernel[inst].args[0];
+        !access.in_frame && !along_x.is_uniform(address) && !along_y.is_uniform(address)
+    });
+    !stores_by_both
+        && weight(&|address| along_x.is_uniform(address) && !along_y.is_uniform(address))
+            > weight(&|address| !along_x.is_uniform(address))
 }
 
 /// Whether some access of `kernel` has lanes that are far apart, with gangs along x.
