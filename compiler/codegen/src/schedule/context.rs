@@ -93,9 +93,9 @@ impl<'a> FormContext<'a> {
         });
         if let Some((loc, cause)) = thread_loop.summary.bottleneck()
             && !is_across_rows
-            && self.slow_places.insert(self.module.locations.describe(loc))
+            && let place = self.module.locations.describe(loc)
+            && self.slow_places.insert(place.clone())
         {
-            let place = self.module.locations.describe(loc);
             self.remark(Decision::Slow { place, cause });
         }
         self.thread_loops += 1;

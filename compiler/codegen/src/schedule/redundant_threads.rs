@@ -1,5 +1,5 @@
-//! Finds code in which every row of a block, or every thread of a row, would do the same work, so that only
-//! the first need run.
+//! Finds code in which every row of a block, or every thread of a row, would do the same work, so
+//! that only the first need run.
 //!
 //! ```text
 //! for y { for x { sum[x] += a[x] } }   =>   for x { sum[x] += a[x] }

@@ -23,22 +23,27 @@ pub(super) enum Shared {
 /// warning on the line before. In a template, another error could hide clang's until the last
 /// attempt.
 pub(super) fn announced_objects(text: &Text) -> Vec<Edit> {
-    let edits_after = |directive: &Range<usize>| {
-        let announces = text.directive_name(directive) == b"pragma"
-            && text.word(directive.start + 2).ends_with(b"diag_suppress")
-            && text.word(directive.end - 1) == b"static_var_with_dynamic_init"
-            && text.word(directive.end) == b"__shared__";
-        announces.then_some(())?;
-        let end = statement_end(text, directive.end)?;
-        let is_extern = (directive.end..end).any(|token| text.word(token) == b"extern");
-        let ends_in_name = is_word(*text.word(end - 1).first()?);
-        (ends_in_name && !is_extern).then(|| alias(text, end - 1, Shared::Static))?
-    };
-    text.directives
-        .iter()
-        .filter_map(edits_after)
-        .flatten()
-        .collect()
+    let mut edits = Vec::new();
+    for directive in &text.directives {
+        let start = directive.end;
+        if silences_constructor_warning(text, directive)
+            && text.word(start) == b"__shared__"
+            && let Some(end) = statement_end(text, start)
+            && (start..end).all(|token| text.word(token) != b"extern")
+            && let name = end - 1
+            && text.word(name).first().is_some_and(|&byte| is_word(byte))
+        {
+            edits.extend(alias(text, name, Shared::Static).unwrap_or_default());
+        }
+    }
+    edits
+}
+
+/// `#pragma nv_diag_suppress static_var_with_dynamic_init`, with or without the `nv_`.
+fn silences_constructor_warning(text: &Text, directive: &Range<usize>) -> bool {
+    text.directive_name(directive) == b"pragma"
+        && text.word(directive.start + 2).ends_with(b"diag_suppress")
+        && text.word(directive.end - 1) == b"static_var_with_dynamic_init"
 }
 
 /// The edits for all the variables that are declared together with `name`.
