@@ -11,13 +11,17 @@ template <class T> struct Table {
   };
 };
 
-__global__ void look_up(Table<int>::View view, int* out) { out[threadIdx.x] = view.find(threadIdx.x); }
+template <class T> __global__ void look_up(typename Table<T>::View view, int* out) { out[threadIdx.x] = view.find(threadIdx.x); }
+
+// As in Catch2, the test's type comes from a call that clang finds ambiguous. That must not hide the other error.
+template <class... Types> constexpr auto key_type() -> void {}
+template <class Type> constexpr auto key_type() -> Type { return {}; }
 
 int main() {
   Buf<int> out(32);
   Table<int>::View view;
   view.size = 7;
-  look_up<<<1, 32>>>(view, out.d);
+  look_up<decltype(key_type<int>())><<<1, 32>>>(view, out.d);
   out.down();
   for (int t = 0; t < 32; t++) EQ(out[t], t % 7 + 100, t);
   return pass();

@@ -16,8 +16,8 @@ template <class F> __device__ int either(F f, int x) {
 
 // Of two templates that fit equally well, the one without a pack is chosen.
 #define DECLARE_KINDS \
-  template <class... Types> __host__ __device__ constexpr int kind() { return 1; } \
-  template <class Type> __host__ __device__ constexpr int kind() { return 2; }
+  template <class... Types> __host__ __device__ int kind() { return 1; } \
+  template <class Type> __host__ __device__ int kind() { return 2; }
 DECLARE_KINDS
 
 template <class F> __global__ void apply(F f, int* out) { *out = f.operator()<3>(either(f, 5)); }

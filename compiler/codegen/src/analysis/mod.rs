@@ -6,6 +6,7 @@
 //! | What values can an integer have? | [`Ranges`] |
 //! | Can two accesses touch the same memory? | [`Provenance`] |
 //! | Where do threads that part at a branch reconverge? | [`Control`] |
+//! | Which code is meant for a few threads? | [`Threads`] |
 //! | How does a value differ between threads? | [`Shapes`], [`RowSteps`] |
 //!
 //! No result is cached. A pass computes what it needs, and knows which of its edits outdate that.
@@ -22,6 +23,7 @@ mod ranges;
 mod row_steps;
 mod shapes;
 mod statements;
+mod thread_guards;
 
 pub use budget::Budget;
 pub use components::components;
@@ -35,3 +37,4 @@ pub use ranges::Ranges;
 pub use row_steps::RowSteps;
 pub use shapes::{Among, Extension, Shape, Shapes, Warps};
 pub use statements::StatementsInForce;
+pub use thread_guards::Threads;

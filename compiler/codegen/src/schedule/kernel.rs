@@ -17,7 +17,7 @@ use super::general::ResumeTable;
 use super::mergeable::Merging;
 use super::stretches::{Stretches, Wait, WaitKind};
 use super::{
-    calls, endings, general, lock_step, mergeable, polling, prefetch, products, resolved,
+    calls, endings, general, lock_step, mergeable, polling, prefetch, products, resets, resolved,
     row_loops, short_rows, transpose,
 };
 use crate::Result;
@@ -206,6 +206,7 @@ impl<'a> Thread<'a> {
         func.add_param(func.entry, Type::I32);
 
         let control = Control::new(&func);
+        resets::read_first(module, &mut func, &control);
         let provenance = Provenance::new(module, &func);
         let has_warps = func
             .insts()

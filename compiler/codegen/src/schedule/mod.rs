@@ -16,7 +16,7 @@
 //! | step | modules |
 //! | --- | --- |
 //! | prepare the module | [`calls`], [`shared_use`], [`polling`], [`halves`], [`flatten`] |
-//! | choose a kernel's forms | [`kernel`], [`endings`], [`lock_step`], [`mergeable`] |
+//! | choose a kernel's forms | [`kernel`], [`endings`], [`resets`], [`lock_step`], [`mergeable`] |
 //! | reorder its work, if resolved | [`transpose`], [`short_rows`], [`deferral`], [`row_loops`], [`interchange`], [`induction`] |
 //! | cut it into regions | [`regions`], [`outline`] |
 //! | lay out the frame | [`frame`], [`private`], [`crossing`], [`slots`] |
@@ -48,6 +48,7 @@ mod private;
 mod products;
 mod redundant_threads;
 mod regions;
+mod resets;
 mod resolved;
 mod row_loops;
 mod shared_use;

@@ -9,10 +9,11 @@
 //! | `typename T::pair<int>`, where `T` is a parameter | `typename T::template pair<int>` |
 //! | `if constexpr (this->wide)` | `if constexpr (Class::wide)` |
 //! | `#define UNROLL #pragma unroll` | `_Pragma("unroll")` |
+//! | `f<int>()`, where one `constexpr` template `f` has a parameter pack and another has none | see [`templates`] |
 //! | a `__shared__` object after the pragma that silences nvcc's warning of its constructor | see [`shared`] |
 
-use super::shared;
 use super::text::{Edit, Text};
+use super::{shared, templates};
 use rustc_hash::FxHashSet;
 
 pub(super) fn edits(text: &Text) -> Vec<Edit> {
@@ -24,6 +25,7 @@ pub(super) fn edits(text: &Text) -> Vec<Edit> {
         constant_conditions,
         pragmas_in_macros,
         shared::announced_objects,
+        templates::ties_with_packs,
     ];
     rules.iter().flat_map(|rule| rule(text)).collect()
 }

@@ -5,8 +5,9 @@
 
 use super::diagnostics::{Diagnostic, Place};
 use super::launches::operand_start;
-use super::outline::body_around;
+use super::outline::{body_around, partner};
 use super::text::{Edit, Text, is_word};
+use std::collections::BTreeMap;
 
 /// Part of the message of `__KCC_REFUSE_IF_USED`.
 pub(super) const BODY_IS_NEEDED: &str = "this function has an error, and is used";
@@ -91,4 +92,52 @@ pub(super) fn prefer(_: &Text, name: usize) -> Option<Vec<Edit>> {
         name,
         r#"__attribute__((enable_if(true, ""))) "#,
     )])
+}
+
+/// A `constexpr` function template without parameters.
+struct Nullary {
+    name: usize,
+    has_pack: bool,
+    /// Whether this is a definition under its plain name, so that no other needs the same edit.
+    stands_alone: bool,
+}
+
+/// Settles such ties before clang runs, where the tokens show them: nothing but its template
+/// parameters can order a function that takes no arguments. These functions compute types, so an
+/// error in a call would keep clang from instantiating, and from showing the errors in there.
+pub(super) fn ties_with_packs(text: &Text) -> Vec<Edit> {
+    let mut overloads = BTreeMap::<_, Vec<_>>::new();
+    for function in (0..text.tokens.len()).filter_map(|token| nullary_template(text, token)) {
+        let name = text.word(function.name);
+        overloads.entry(name).or_default().push(function);
+    }
+    overloads
+        .retain(|_, all| all.iter().any(|it| it.has_pack) && all.iter().all(|it| it.stands_alone));
+    let preferred = overloads.values().flatten().filter(|it| !it.has_pack);
+    preferred
+        .filter_map(|it| prefer(text, it.name))
+        .flatten()
+        .collect()
+}
+
+/// The one whose declaration starts at `keyword`, if any.
+fn nullary_template(text: &Text, keyword: usize) -> Option<Nullary> {
+    let next = |from: usize, words: &[&[u8]]| {
+        (from..text.tokens.len()).find(|&it| words.contains(&text.word(it)))
+    };
+    if text.word(keyword) != b"template" || text.word(keyword + 1) != b"<" {
+        return None;
+    }
+    let head_end = partner(text, keyword + 1..next(keyword, &[b";", b"{"])?)?;
+    let open = next(head_end, &[b"(", b";", b"{", b"template"])?;
+    let name = open - 1;
+    let is_nullary = [text.word(open), text.word(open + 1)] == [b"(", b")"];
+    let is_constexpr = (head_end..name).any(|it| text.word(it) == b"constexpr");
+    (is_nullary && is_constexpr && is_word(text.word(name)[0])).then_some(())?;
+    Some(Nullary {
+        name,
+        has_pack: (keyword..head_end).any(|it| text.word(it) == b"."),
+        stands_alone: !matches!(text.word(name - 1), b":" | b"operator")
+            && text.word(next(open, &[b";", b"{"])?) == b"{",
+    })
 }
