@@ -25,6 +25,15 @@ __attribute__((__host__, __device__, __always_inline__, __nodebug__, __noreturn_
 #include <math.h>
 #include <stdlib.h>
 #else
+/* The standard traits try a call in the signature of a function. Clang lets a host function see no device function, so
+   `is_invocable` would deny what nvcc affirms. <bits/move.h> defines the `swap` that <type_traits> declares. */
+#if __has_include(<bits/move.h>)
+#include <bits/c++config.h>
+#pragma clang force_cuda_host_device begin
+#include <bits/move.h>
+#include <type_traits>
+#pragma clang force_cuda_host_device end
+#endif
 #include <assert.h>
 #include <cmath>
 #include <cstdlib>

@@ -7,6 +7,7 @@
 mod diagnostics;
 mod launches;
 mod outline;
+mod overloads;
 mod repairs;
 mod shared;
 mod spelling;
@@ -21,6 +22,7 @@ use super::clang::Side;
 use super::files::{self, cannot};
 use super::session::Session;
 use crate::{Error, Result};
+use repairs::DeviceConstexpr;
 use rustc_hash::FxHashSet;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
@@ -106,10 +108,12 @@ impl Session<'_> {
         }
         let edits = |text: &Text, for_errors: &[Edit]| {
             let mut edits = [&spelling::edits(text), &launches::edits(text), for_errors].concat();
-            if repairs
-                .shares_constexpr
-                .unwrap_or(self.request.relaxed_constexpr)
-            {
+            let shares_constexpr = match repairs.device_constexpr {
+                DeviceConstexpr::AsAsked => self.request.relaxed_constexpr,
+                DeviceConstexpr::Shared => true,
+                DeviceConstexpr::KeptApart => false,
+            };
+            if shares_constexpr {
                 edits.extend(repairs::constexpr_for_both_sides(text));
             }
             edits

@@ -1,6 +1,6 @@
 //! Guesses from the tokens alone where declarations and the bodies of functions start.
 
-use super::text::{Edit, Text};
+use super::text::{Edit, Text, is_word};
 use std::iter::successors;
 
 pub(super) fn declaration_start(text: &Text, token: usize) -> usize {
@@ -65,6 +65,24 @@ fn first_specifier(text: &Text, token: usize) -> usize {
 pub(super) fn function_name(text: &Text, token: usize) -> usize {
     let mut head = first_specifier(text, token)..token;
     head.find(|&it| text.word(it + 1) == b"(").unwrap_or(token)
+}
+
+/// Whether `name` is that of a function which is declared here, outside any other.
+pub(super) fn declares_function(text: &Text, name: usize) -> bool {
+    let is_named = text.word(name + 1) == b"(" && is_word(text.word(name)[0]);
+    if !is_named || text.directive_around(name).is_some() || body_around(text, name).is_some() {
+        return false;
+    }
+    // Only specifiers and a type come before it, and it is in none of their brackets.
+    let start = first_specifier(text, name);
+    let mut token = start;
+    while token < name && !matches!(text.word(token), b"=" | b"typedef") {
+        if matches!(text.word(token), b"(" | b"<") {
+            token = partner(text, token..name).unwrap_or(name);
+        }
+        token += 1;
+    }
+    start < name && token == name
 }
 
 /// Whether the function that `token` is part of is neither a template nor defined in a class.

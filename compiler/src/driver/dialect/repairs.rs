@@ -9,6 +9,7 @@ use super::outline::{
     add_specifier, body_around, declaration_start, function_name, is_device_only, may_be_external,
     partner, statement_end,
 };
+use super::overloads;
 use super::shared::{self, Shared};
 use super::spelling::name_class_for_this;
 use super::templates;
@@ -23,11 +24,19 @@ use std::path::PathBuf;
 #[derive(Default)]
 pub(in crate::driver) struct Repairs {
     pub(in crate::driver) flags: BTreeSet<String>,
-    /// Whether [`constexpr_for_both_sides`] applies, to every file. `None` leaves that to
-    /// `--expt-relaxed-constexpr`.
-    pub(super) shares_constexpr: Option<bool>,
+    pub(super) device_constexpr: DeviceConstexpr,
     /// The files that errors have named, by their real paths.
     pub(super) files: BTreeMap<PathBuf, File>,
+}
+
+/// Whether [`constexpr_for_both_sides`] applies, to every file.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum DeviceConstexpr {
+    /// Only with `--expt-relaxed-constexpr`.
+    #[default]
+    AsAsked,
+    Shared,
+    KeptApart,
 }
 
 pub(super) struct File {
@@ -164,12 +173,14 @@ impl Repairs {
             Some(())
         } else if error.says("cannot overload") && error.says("__ function") {
             // Code that is written for clang may have a `constexpr` function for each side.
-            self.shares_constexpr.get_or_insert(false);
+            if self.device_constexpr == DeviceConstexpr::AsAsked {
+                self.device_constexpr = DeviceConstexpr::KeptApart;
+            }
             self.share_spaces(error, "previous declaration", "__host__ __device__ ")
         } else if error.says("out-of-line definition") {
             self.share_spaces(error, "member declaration nearly matches", "__device__ ")
-        } else if let Some(candidate) = templates::candidate_without_pack(error) {
-            self.edit(candidate, templates::prefer)
+        } else if let Some(candidate) = overloads::candidate_without_pack(error) {
+            self.edit(candidate, overloads::prefer)
         } else if error.says("reference to __host__") && error.says("__host__ __device__ function")
         {
             self.make_caller_inline(error)
@@ -187,7 +198,7 @@ impl Repairs {
                     .any(|it| text.word(it) == b"constexpr")
                     .then(Vec::new)
             })?;
-            self.shares_constexpr = Some(true);
+            self.device_constexpr = DeviceConstexpr::Shared;
             Some(())
         } else if error.note("is a builtin with").is_some()
             || error.note("previous implicit declaration").is_some()

@@ -9,11 +9,12 @@
 //! | `typename T::pair<int>`, where `T` is a parameter | `typename T::template pair<int>` |
 //! | `if constexpr (this->wide)` | `if constexpr (Class::wide)` |
 //! | `#define UNROLL #pragma unroll` | `_Pragma("unroll")` |
-//! | `f<int>()`, where one `constexpr` template `f` has a parameter pack and another has none | see [`templates`] |
+//! | `f<int>()`, where one `constexpr` template `f` has a parameter pack and another has none | see [`overloads`] |
+//! | a trait that tries to call a `__device__` function | see [`overloads`] |
 //! | a `__shared__` object after the pragma that silences nvcc's warning of its constructor | see [`shared`] |
 
 use super::text::{Edit, Text};
-use super::{shared, templates};
+use super::{overloads, shared};
 use rustc_hash::FxHashSet;
 
 pub(super) fn edits(text: &Text) -> Vec<Edit> {
@@ -25,7 +26,8 @@ pub(super) fn edits(text: &Text) -> Vec<Edit> {
         constant_conditions,
         pragmas_in_macros,
         shared::announced_objects,
-        templates::ties_with_packs,
+        overloads::ties_with_packs,
+        overloads::traits_for_both_sides,
     ];
     rules.iter().flat_map(|rule| rule(text)).collect()
 }
