@@ -29,6 +29,10 @@ pub const LINKED_NOTE: u32 = 4;
 /// each such access.
 pub const HOST_PREFIX: &str = "kcc1_check_host_";
 
+/// The entries of [`Frame::set_lengths`](crate::Frame).
+pub const SET_LENGTHS: usize = 16;
+pub const NOT_QUIET: u32 = u32::MAX;
+
 /// The verdict on an access that must not be made.
 pub const SKIP: u32 = 1;
 
@@ -80,6 +84,9 @@ pub struct Site {
     /// For [`event::BARRIER`], a number that no other barrier of the kernel has. For an access,
     /// that of a barrier that a thread may have gone around to get here. Either may be 0, for none.
     pub barrier: u32,
+    /// For a read of shared memory that can race with nothing, the index of its variable in
+    /// [`Frame::set_lengths`](crate::Frame). Otherwise [`NOT_QUIET`].
+    pub quiet: u32,
     /// `file:line`
     pub place: *const c_char,
     /// The places of the inlined calls that lead here, from the innermost out, each on a line.

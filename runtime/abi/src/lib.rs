@@ -331,6 +331,9 @@ pub struct Frame {
     pub device: u64,
     /// Set by the runtime since version 2, if the kernel has a [`Kernel::profile`].
     pub counters: *mut u8,
+    /// Kept by the checker, for the shared variables that [`check::Site::quiet`] numbers: this many
+    /// bytes at the start of each are known to be set. A quiet read of those needs no call.
+    pub set_lengths: [u64; check::SET_LENGTHS],
 }
 
 /// The atomics that one worker has combined, and not yet applied to memory. The runtime applies

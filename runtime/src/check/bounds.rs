@@ -116,6 +116,13 @@ impl Cache {
         self.entries.iter_mut().for_each(|entry| entry.0 = 0..0);
     }
 
+    /// What the latest access of a site lay in, unless it names a variable.
+    #[inline(always)]
+    pub(super) fn allocation_of(&self, site: &Site) -> Option<(Range<usize>, Extent)> {
+        let holds = site.space == space::UNKNOWN && self.changes == memory::changes();
+        holds.then(|| self.entries[site.index as usize % CACHED_SITES].clone())
+    }
+
     /// The entry for a lookup that was made after `changes`.
     fn entry(&mut self, site: &Site, changes: u64) -> &mut (Range<usize>, Extent) {
         if std::mem::replace(&mut self.changes, changes) != changes {

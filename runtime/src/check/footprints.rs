@@ -112,6 +112,15 @@ impl Footprints {
         found.is_some_and(|slot| bytes & !self.bytes[slot].get() == 0)
     }
 
+    /// Whether an operation has written the line that may not be ordered before the viewer.
+    #[inline(always)]
+    pub(super) fn may_be_written(&self, viewer: &Viewer) -> bool {
+        self.heads.iter().any(|head| {
+            let head = head.load(Acquire) & KEY;
+            head >> USAGE_SHIFT != 0 && Operation(head as u32) >= viewer.horizon
+        })
+    }
+
     /// Adds to the viewer's footprint, and returns one that it races with.
     #[inline(always)]
     pub(super) fn add(

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU8, AtomicU32};
 
 use super::Access;
 use super::line::{Bytes, LINE, byte_range};
-use crate::abi::check::{Operand, Site, access};
+use crate::abi::check::{NOT_QUIET, Operand, Site, access};
 use crate::abi::{MAX_THREADS, WARP_SIZE};
 use crate::lanes::{self, bits, lowest};
 
@@ -69,6 +69,34 @@ impl Gang {
 
     pub(super) fn is(&self, flag: u8) -> bool {
         self.site.access & flag != 0
+    }
+
+    /// Whether it reads shared memory in a phase that does not write the variable.
+    pub(super) fn is_quiet(&self) -> bool {
+        self.site.quiet != NOT_QUIET
+    }
+
+    /// Whether its addresses may be other than one run of several.
+    #[inline(always)]
+    pub(super) fn may_scatter(&self) -> bool {
+        let stride = self.operand(ADDRESS).stride as usize;
+        !stride.is_power_of_two() || stride > LINE
+    }
+
+    /// The lanes that pass a test of their number and address. If they all have one address, the
+    /// first answers for all.
+    #[inline(always)]
+    pub(super) fn lanes_where(&self, mut test: impl FnMut(usize, usize) -> bool) -> u32 {
+        let asked = self.lanes_with_own_address();
+        let mut passing = 0;
+        for lane in bits(asked) {
+            passing |= u32::from(test(lane, self.address(lane))) << lane;
+        }
+        if passing == asked {
+            self.lanes
+        } else {
+            passing
+        }
     }
 
     /// Each warp that it has threads in, with their lanes in that warp.

@@ -15,6 +15,8 @@ pub(crate) struct Hooks {
     pub(crate) begin_launch: fn(&Grid),
     pub(crate) end_launch: fn(&Grid),
     pub(crate) prepare: fn(&mut Option<Box<Block>>, &Grid, Range<usize>) -> *mut Block,
+    /// The blocks that `prepare` was called for have ended, or have yielded their worker.
+    pub(crate) leave: fn(&mut Block),
     pub(crate) as_listener: fn(&mut Block) -> &mut dyn Listener,
     pub(crate) allocate: fn(usize, usize) -> *mut c_void,
     pub(crate) free: fn(*mut c_void) -> bool,
@@ -44,6 +46,7 @@ pub(crate) fn link() {
         begin_launch: launch::begin_launch,
         end_launch: launch::end_launch,
         prepare: super::prepare,
+        leave: Block::settle_reads,
         as_listener: |block| block,
         allocate: heap::allocate,
         free: heap::free,

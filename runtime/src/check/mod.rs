@@ -11,7 +11,7 @@
 //! | does it race within the launch? | [`race`], by the [`order`] of threads | the same |
 //! | does it race with another stream, or with the [`host`]? | | [`footprints`], by the [`timeline`] |
 //!
-//! [`report`] words a fault, and [`log`] prints it.
+//! Most [`scattered`] reads get a shorter way. [`report`] words a fault, and [`log`] prints it.
 
 mod arena;
 mod bounds;
@@ -30,6 +30,7 @@ mod order;
 mod places;
 mod race;
 mod report;
+mod scattered;
 mod shadow;
 mod shared;
 pub(crate) mod timeline;
@@ -73,6 +74,7 @@ pub(crate) struct Block {
     /// The shared and private variables whose addresses have escaped, by address.
     variables: BTreeMap<usize, bounds::Variable>,
     known: bounds::Cache,
+    reads: scattered::Reads,
     collectives: Collectives,
     /// The races of the present access that have yet to be reported.
     conflicts: Vec<Conflict>,
@@ -103,6 +105,7 @@ fn prepare(slot: &mut Option<Box<Block>>, grid: &Grid, stack: Range<usize>) -> *
             shared: shared::Memory::new(),
             variables: BTreeMap::new(),
             known: bounds::Cache::new(),
+            reads: scattered::Reads::new(),
             collectives: Collectives::default(),
             conflicts: Vec::new(),
             verdicts: [0; _],
@@ -154,9 +157,12 @@ impl Block {
     pub(crate) fn begin(&mut self, frame: *const abi::Frame) {
         self.frame = frame;
         let index = self.frame().block;
-        if self.index.replace(index) == Some(index) {
+        if self.index == Some(index) {
             return;
         }
+        self.settle_reads();
+        self.index = Some(index);
+        self.forget_set_lengths();
         self.order.begin(self.grid().linear_index(index));
         self.shared
             .begin(self.shared_start()..self.dynamic_shared().end);
@@ -215,6 +221,7 @@ impl Block {
             event::BARRIER => self.pass_barrier(gang),
             event::WARP_OPERATION => self.pass_warp_operation(gang),
             event::BLOCK_FENCE | event::DEVICE_FENCE => {
+                self.settle_reads();
                 let is_for_device = site.event == event::DEVICE_FENCE;
                 for (warp, _) in gang.warps() {
                     self.order.fence(warp, is_for_device);
@@ -251,10 +258,15 @@ impl Block {
         if gang.is(access::BYPASSES) {
             self.note_bypass(gang);
         }
+        if gang.is_quiet() {
+            self.extend_set_length(gang);
+        }
         let mut rest = gang.lanes;
         let is_shared = matches!(gang.site.space, space::SHARED | space::DYNAMIC_SHARED);
         if gang.is(access::COMBINES) && is_shared && gang.site.size == 4 {
             rest = self.notable_atomics(gang);
+        } else if !gang.is(access::WRITE | access::STRONG) && gang.may_scatter() {
+            rest = self.notable_reads(gang);
         }
         while rest != 0 {
             let run = gang.first_run(rest);
@@ -309,6 +321,9 @@ impl Block {
 
     /// The gang's strong write publishes what its fences have ordered.
     fn release(&mut self, gang: &Gang) {
+        if gang.is(access::RELEASE) || !gang.is(access::COMBINES) {
+            self.settle_reads();
+        }
         for (warp, _) in gang.warps() {
             if gang.is(access::RELEASE) {
                 self.order.fence(warp, true);

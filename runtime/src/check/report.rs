@@ -153,7 +153,7 @@ impl Block {
 
     fn who(&self, rank: usize, block: Option<u64>) -> String {
         let launch = &self.grid().launch;
-        let block = block.map_or(self.frame().block.into(), |block| {
+        let block = block.map_or(self.index.unwrap_or(self.frame().block).into(), |block| {
             index_in(launch.grid, block)
         });
         format!(

@@ -107,6 +107,24 @@ impl Memory {
         }
     }
 
+    /// A bit for each set byte, from `address` up to the next multiple of 64 at least.
+    #[inline(always)]
+    pub(super) fn set_from(&self, address: usize) -> u64 {
+        let offset = address - self.start;
+        (self.lines[offset / LINE].set >> (offset % LINE)) as u64
+    }
+
+    /// The first address in `bytes` that is not set, or else their end.
+    fn first_unset(&self, bytes: Range<usize>) -> usize {
+        let mut address = bytes.start;
+        while address < bytes.end
+            && let set @ 1.. = self.set_from(address).trailing_ones()
+        {
+            address += set as usize;
+        }
+        address.min(bytes.end)
+    }
+
     fn tag_at(&mut self, address: usize) -> &mut u32 {
         self.tags.resize(self.lines.len() * LINE / WORD, 0);
         &mut self.tags[(address - self.start) / WORD]
@@ -114,8 +132,41 @@ impl Memory {
 }
 
 impl Block {
+    /// The variable that a site names, or else dynamic shared memory.
+    #[inline(always)]
+    pub(super) fn shared_variable(&self, gang: &Gang) -> Range<usize> {
+        // SAFETY: a site's object is null or in the same table.
+        match unsafe { gang.site.object.as_ref() } {
+            Some(object) if gang.site.space == space::SHARED => {
+                let start = gang.origin(lowest(gang.lanes));
+                start..start + object.size as usize
+            }
+            _ => self.dynamic_shared(),
+        }
+    }
+
+    fn set_lengths(&mut self) -> &mut [u64] {
+        // SAFETY: the frame is writable, and device code is not running while we are.
+        unsafe { &mut (*self.frame.cast_mut()).set_lengths }
+    }
+
+    pub(super) fn forget_set_lengths(&mut self) {
+        self.set_lengths().fill(0);
+    }
+
+    /// Lets device code make as many quiet reads of the gang's variable on its own as it can.
+    pub(super) fn extend_set_length(&mut self, gang: &Gang) {
+        let (bytes, index) = (self.shared_variable(gang), gang.site.quiet as usize);
+        let known = bytes.start + self.set_lengths()[index] as usize;
+        let end = self.shared.first_unset(known..bytes.end);
+        self.set_lengths()[index] = (end - bytes.start) as u64;
+    }
+
     #[inline(always)]
     pub(super) fn track_shared(&mut self, gang: &Gang, run: &Run) {
+        if gang.is_quiet() {
+            return self.read_shared(gang, run, None);
+        }
         let place = places::number(gang.site);
         let record = Record::new(self.order.epoch(), place, gang.site.access);
         if gang.is(access::WRITE) {
@@ -138,7 +189,7 @@ impl Block {
         }
     }
 
-    /// There is no `record` if the read has been listed.
+    /// There is no `record` if the read is quiet, or has been listed.
     #[inline(never)]
     fn read_shared(&mut self, gang: &Gang, run: &Run, record: Option<Record>) {
         run.for_each_part(gang.first, |part| {
@@ -156,14 +207,7 @@ impl Block {
     /// is set, and that only other atomics have touched in this phase.
     #[inline(never)]
     pub(super) fn notable_atomics(&self, gang: &Gang) -> u32 {
-        let (shared, lane) = (&self.shared, lowest(gang.lanes));
-        // SAFETY: a site's object is null or in the same table.
-        let bytes = match unsafe { gang.site.object.as_ref() } {
-            Some(it) if gang.site.space == space::SHARED => {
-                gang.origin(lane)..gang.origin(lane) + it.size as usize
-            }
-            _ => self.dynamic_shared(),
-        };
+        let (shared, bytes) = (&self.shared, self.shared_variable(gang));
         let is_plain = |lane: usize| {
             let address = gang.address(lane);
             let offset = address.wrapping_sub(shared.start);
@@ -252,6 +296,7 @@ impl Block {
                 self.shared.line(part).set |= bytes;
             } else {
                 self.shared.line(part).set &= !bytes;
+                self.forget_set_lengths();
                 for word in (address..address + run.size).step_by(WORD) {
                     *self.shared.tag_at(word) = written;
                 }

@@ -165,6 +165,10 @@ impl Frames {
             }
             (ran, &*header)
         };
+        // SAFETY: this is null or the frame's checker, which device code has stopped using.
+        if let (Some(hooks), Some(block)) = (check::hooks::active(), unsafe { checker.as_mut() }) {
+            (hooks.leave)(block);
+        }
         // A fault may have left the table, like the frame, in any state.
         ran.inspect_err(|_| self.deferred_atomics = None)?;
         let result = match outcome {

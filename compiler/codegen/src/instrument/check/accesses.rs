@@ -7,8 +7,10 @@ use super::unset::{Outcome, Tags};
 use super::uses::Uses;
 use crate::analysis::{Base, Provenance};
 use crate::ir::*;
+use kcc_abi::Frame;
 use kcc_abi::check::{SKIP, access, event, space};
 use rustc_hash::FxHashMap;
+use std::mem::offset_of;
 
 /// The runtime's functions that access memory for a thread.
 pub struct OtherCalls {
@@ -25,6 +27,17 @@ impl OtherCalls {
             store_16: module.find_function("kcc1_store_16"),
         }
     }
+
+    /// Where `inst` writes, if it is an instruction that does or one of these calls.
+    pub fn written_address(&self, func: &Function, inst: Value) -> Option<Value> {
+        let writes = match func[inst].op {
+            Op::Store(_) | Op::Atomic(..) | Op::CompareSwap(_) => true,
+            Op::MemCopy { .. } | Op::MemSet { .. } => true,
+            Op::Call(callee) => Some(callee) == self.store_16,
+            _ => false,
+        };
+        writes.then(|| func[inst].args[0])
+    }
 }
 
 pub struct Accesses<'a> {
@@ -34,6 +47,8 @@ pub struct Accesses<'a> {
     pub locals: &'a Locals,
     pub alignments: FxHashMap<Value, u32>,
     pub bypasses: Bypasses,
+    /// What [`quiet_reads`](super::phases::quiet_reads) gives.
+    pub quiet_reads: FxHashMap<Value, usize>,
     pub is_kernel: bool,
     pub other_calls: OtherCalls,
     /// Whether an [`event::ACQUIRE`] has been added.
@@ -270,6 +285,19 @@ impl Accesses<'_> {
             value: (size == 0).then_some(touch.size),
             tag: (touch.access & access::WRITE != 0).then(|| b.i32(0)),
         };
+        // The runtime must hear of each thread that has gone around something.
+        if let Some(&index) = self.quiet_reads.get(&inst)
+            && (barrier, warp_operation) == (None, None)
+        {
+            let start = start.unwrap_or_else(|| self.dynamic_shared(b));
+            let is_set = is_in_set_part(b, &touch, start, index);
+            let site = Site {
+                quiet: Some(index),
+                ..site
+            };
+            let ask = |b: &mut Builder| tables.call(self.module, b, site, operands);
+            return Some(b.if_else(is_set, |b| b.i32(0), ask));
+        }
         let Base::Alloca(alloca) = base else {
             if let Some(value) = touch.value.filter(|_| has_value) {
                 operands.value = Some(bits(b, value));
@@ -300,6 +328,33 @@ impl Accesses<'_> {
             _ => Some(ask(b)),
         }
     }
+
+    fn dynamic_shared(&self, b: &mut Builder) -> Value {
+        let found = self
+            .module
+            .globals
+            .iter()
+            .find(|(_, global)| global.dynamic);
+        let (id, _) = found.expect("an address has been traced to one");
+        b.push(Op::GlobalAddr(id), Type::I64, &[])
+    }
+}
+
+/// Whether a read is aligned, and within the first `Frame::set_lengths[index]` bytes from `start`.
+fn is_in_set_part(b: &mut Builder, touch: &Touch, start: Value, index: usize) -> Value {
+    let frame = b.special(Special::Frame);
+    let field = offset_of!(Frame, set_lengths) + index * size_of::<u64>();
+    let field = b.offset(frame, field as u64);
+    let length = b.load(Type::I64, field);
+    // The number of offsets at which the read fits.
+    let slack = b.binary_imm(Binary::Sub, touch.size, 1);
+    let length = b.binary(Binary::UMax, length, slack);
+    let room = b.sub(length, slack);
+    let offset = offset_in(b, touch.address, start);
+    let is_inside = b.compare(Compare::ULt, offset, room);
+    let low_bits = b.binary_imm(Binary::And, touch.address, u64::from(touch.align) - 1);
+    let is_aligned = b.compare_imm(Compare::Eq, low_bits, 0);
+    b.and(is_inside, is_aligned)
 }
 
 fn barrier_number(barrier: Value) -> u32 {

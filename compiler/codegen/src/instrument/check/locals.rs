@@ -115,9 +115,9 @@ impl Shadow {
     }
 }
 
-/// `address - alloca`, if possible without using either, since that would keep the alloca in
+/// `address - variable`, if possible without using either, since that would keep an alloca in
 /// memory.
-pub fn offset_in(b: &mut Builder, mut address: Value, alloca: Value) -> Value {
+pub fn offset_in(b: &mut Builder, mut address: Value, variable: Value) -> Value {
     /// Keeps the pass linear on long chains.
     const MAX_STEPS: usize = 16;
     let (mut constant, mut terms) = (0u64, Vec::new());
@@ -131,7 +131,7 @@ pub fn offset_in(b: &mut Builder, mut address: Value, alloca: Value) -> Value {
         }
         address = inner;
     }
-    terms.extend((address != alloca).then(|| b.sub(address, alloca)));
+    terms.extend((address != variable).then(|| b.sub(address, variable)));
     let constant = b.i64(constant);
     terms
         .into_iter()

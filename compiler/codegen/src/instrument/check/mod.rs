@@ -6,7 +6,7 @@
 //! ```
 //!
 //! [`accesses`] adds those calls, and [`unset`] follows the values that were read from unset
-//! memory. The vectorizer later makes one call for a whole gang of each.
+//! memory. [`phases`] finds reads that need no call as a rule. The vectorizer later makes one call for a whole gang of each.
 //!
 //! Needs: the code of one thread, in which no access to memory other than the thread's own has been
 //! moved or removed.
@@ -19,6 +19,7 @@ mod bypass;
 mod choices;
 mod lifetimes;
 mod locals;
+mod phases;
 mod tables;
 mod unset;
 mod uses;
@@ -29,6 +30,7 @@ use crate::opt;
 use bypass::Bypasses;
 use kcc_abi::check::{access, event};
 use locals::Locals;
+use rustc_hash::FxHashMap;
 use tables::{Operands, Site, Tables};
 use uses::Uses;
 
@@ -96,6 +98,10 @@ fn instrument_function(
             true => Bypasses::new(func),
             false => Bypasses::default(),
         },
+        quiet_reads: match is_kernel {
+            true => phases::quiet_reads(module, func, &provenance),
+            false => FxHashMap::default(),
+        },
         is_kernel,
         other_calls: accesses::OtherCalls::find(module),
         acquires: false,
@@ -130,18 +136,16 @@ fn instrument_function(
 /// through nothing else. Reads of other allocations cannot race within the launch.
 fn written_params(module: &Module, func: &Function, provenance: &Provenance) -> Option<Vec<u32>> {
     let mut offsets = Vec::new();
+    let other_calls = accesses::OtherCalls::find(module);
     for inst in func.insts() {
-        let writes = match func[inst].op {
-            Op::Store(_) | Op::Atomic(..) | Op::CompareSwap(_) => true,
-            Op::MemCopy { .. } | Op::MemSet { .. } => true,
+        match func[inst].op {
             Op::Call(callee) if module.functions[callee].body.is_some() => return None,
             Op::CallIndirect => return None,
-            _ => false,
-        };
-        if !writes {
-            continue;
+            _ => {}
         }
-        let address = func[inst].args[0];
+        let Some(address) = other_calls.written_address(func, inst) else {
+            continue;
+        };
         let is_elsewhere = matches!(provenance.base(address), Base::Global(_) | Base::Frame)
             || matches!(
                 provenance.space(address),

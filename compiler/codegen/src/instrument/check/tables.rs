@@ -47,6 +47,7 @@ pub struct Site {
     pub loc: Loc,
     pub object: Option<Object>,
     pub barrier: u32,
+    pub quiet: Option<usize>,
     pub bypassed: Option<Loc>,
     pub written_params: Option<Vec<u32>>,
 }
@@ -62,6 +63,7 @@ impl Site {
             loc,
             object: None,
             barrier: 0,
+            quiet: None,
             bypassed: None,
             written_params: None,
         }
@@ -206,6 +208,7 @@ impl Tables {
             self.sites.len() as u32,
         );
         let bypasses = u8::from(site.barrier != 0 || site.bypassed.is_some()) * access::BYPASSES;
+        let quiet = site.quiet.map_or(abi::NOT_QUIET, |index| index as u32);
         for (field, bytes) in [
             (offset_of!(abi::Site, event), &[site.event][..]),
             (offset_of!(abi::Site, access), &[site.access | bypasses]),
@@ -213,6 +216,7 @@ impl Tables {
             (offset_of!(abi::Site, align), &[site.align as u8]),
             (offset_of!(abi::Site, size), &site.size.to_le_bytes()),
             (offset_of!(abi::Site, barrier), &site.barrier.to_le_bytes()),
+            (offset_of!(abi::Site, quiet), &quiet.to_le_bytes()),
             (offset_of!(abi::Site, index), &index.to_le_bytes()),
         ] {
             self.write(entry, field, bytes);
