@@ -38,16 +38,23 @@ template <class _Tp> __KCC_DEVICE void __await(_Tp *__counter, _Tp __end) {
 
 __KCC_DEVICE unsigned long long __arrive_with_block() {
     __syncthreads();
-    return __rank_in_block() == 0 ? __arrive(__kcc_import_grid_counter(), __grid_size()) : 0;
+    __kcc_begin_uncounted();
+    unsigned long long __end = __rank_in_block() == 0 ? __arrive(__kcc_import_grid_counter(), __grid_size()) : 0;
+    __kcc_end_uncounted();
+    return __end;
 }
 __KCC_DEVICE void __await_with_block(unsigned long long __end) {
+    __kcc_begin_uncounted();
     if (__rank_in_block() == 0) __await(__kcc_import_grid_counter(), __end);
+    __kcc_end_uncounted();
     __syncthreads();
 }
 
 __KCC_DEVICE void __sync_warps(unsigned *__counter, unsigned __warps) {
     __syncwarp();
+    __kcc_begin_uncounted();
     if (__lane() == 0) __await(__counter, __arrive(__counter, __warps));
+    __kcc_end_uncounted();
     __syncwarp();
 }
 

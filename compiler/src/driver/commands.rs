@@ -112,6 +112,12 @@ impl Session<'_> {
         const TRACES: &str = "-Xclang -fsanitize-coverage-type=1 -Xclang -fsanitize-coverage-trace-loads \
             -Xclang -fsanitize-coverage-trace-stores";
         let mut flags = Vec::from_iter(TRACES.split_whitespace());
+        // Otherwise a loop may become a call of one of these, whose accesses nothing sees.
+        flags.extend([
+            "-fno-builtin-memset",
+            "-fno-builtin-memcpy",
+            "-fno-builtin-memmove",
+        ]);
         let mut own = self.request.host_flags.iter();
         if !own.any(|flag| flag.as_bytes().starts_with(b"-g")) {
             flags.extend(["-gdwarf-4", "-gline-tables-only"]);

@@ -154,7 +154,10 @@ impl Session<'_> {
             }
         }
         if self.request.resource_usage {
-            files::report(super::resource_usage::describe(&compiled.kernels));
+            files::report(super::resource_usage::describe(
+                &compiled.kernels,
+                &self.request.options,
+            ));
         }
         if self.request.time_passes {
             files::report(time_table(compiled.times.clone()));

@@ -26,6 +26,13 @@ pub const SECTOR_SIZE: usize = 32;
 /// The bytes at the start of the counters that are the runtime's own.
 pub const RESERVED_COUNTER_BYTES: u32 = 64;
 
+/// A thread that waits to be counted gives the scheduler the offset of its counter, and from this
+/// bit up the number of calls that it is in. The deepest threads of a warp go first, and of those
+/// the ones with the lowest offset.
+pub const DEPTH_SHIFT: u32 = 25;
+/// Threads that are in more calls than this give this number.
+pub const MAX_DEPTH: u32 = u32::MAX >> DEPTH_SHIFT;
+
 /// Describes the counters of one kernel. Its [`Site`]s follow it, and then the names of their
 /// files.
 #[repr(C)]

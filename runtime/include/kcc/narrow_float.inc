@@ -265,17 +265,26 @@ __KCC_UNARY(__KCC_DEVICE, hrcp, h2rcp, __KCC_NARROW(1 / __KCC_WIDEN(__a)))
 __KCC_SHUFFLES(__KCC_ONE)
 __KCC_SHUFFLES(__KCC_TWO)
 
-__KCC_FALLBACK __KCC_DEVICE __KCC_ONE atomicAdd(__KCC_ONE *__address, __KCC_ONE __value) {
+/* Gives the old bits. */
+static __KCC_DEVICE unsigned __kcc_add_atomically(__KCC_ONE *__address, __KCC_ONE __value) {
     unsigned short __old = 0, __guess;
     do {
         __guess = __old;
         __old = atomicCAS(&__address->__x, __guess, __hadd(__KCC_OF_BITS(__guess), __value).__x);
     } while (__old != __guess);
+    return __old;
+}
+__KCC_FALLBACK __KCC_DEVICE __KCC_ONE atomicAdd(__KCC_ONE *__address, __KCC_ONE __value) {
+    __kcc_begin_uncounted();
+    unsigned short __old = __kcc_end_uncounted(__address, 2, __kcc_add_atomically(__address, __value));
     return __KCC_OF_BITS(__old);
 }
 /* Each element is updated atomically, but not the pair. */
 __KCC_FALLBACK __KCC_DEVICE __KCC_TWO atomicAdd(__KCC_TWO *__address, __KCC_TWO __value) {
-    return {atomicAdd(&__address->x, __value.x), atomicAdd(&__address->y, __value.y)};
+    __kcc_begin_uncounted();
+    unsigned __old = __kcc_add_atomically(&__address->x, __value.x);
+    __old = __kcc_end_uncounted(__address, 4, __old | __kcc_add_atomically(&__address->y, __value.y) << 16);
+    return {__KCC_OF_BITS((unsigned short)__old), __KCC_OF_BITS((unsigned short)(__old >> 16))};
 }
 #endif
 

@@ -16,6 +16,17 @@
 /* Being a template makes a function give way to one that the program or the C library has with the same signature. */
 #define __KCC_FALLBACK template <class = void>
 
+#ifdef __CUDA__
+/* `--profile` counts nothing between these, since a GPU does that work in another way. They do not nest. Unless `__bytes`
+   is 0, the work counts as one atomic of that size, and `__result` is what it returns. */
+static __KCC_DEVICE void __kcc_begin_uncounted() __asm__("__kcc_begin_uncounted");
+static __KCC_DEVICE unsigned __kcc_end_uncounted(void *, unsigned, unsigned) __asm__("__kcc_end_uncounted");
+static __KCC_DEVICE void __kcc_begin_uncounted() {}
+static __KCC_DEVICE unsigned __kcc_end_uncounted(void *__address = 0, unsigned __bytes = 0, unsigned __result = 0) {
+    return __result;
+}
+#endif
+
 #ifdef __cplusplus
 extern "C++" {
 namespace __kcc {

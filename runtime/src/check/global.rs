@@ -102,8 +102,8 @@ impl Block {
         if let Some(rival) = rival {
             self.judge_rival(gang, run, part, rival);
         }
-        if writes && (gang.is(access::STRONG) || self.order.has_fenced()) {
-            self.note_signal(gang, traits);
+        if writes && gang.is(access::STRONG) {
+            self.note_strong_write(gang, traits);
         }
     }
 
@@ -155,14 +155,15 @@ impl Block {
         }
     }
 
-    /// Notes a write that may tell another kernel or the host how far this one has come.
+    /// Such a write may tell another kernel or the host how far this one has come. An atomic
+    /// update with no fence before it is taken for a sum.
     #[inline(never)]
-    fn note_signal(&self, gang: &Gang, traits: Traits) {
-        let is_strong_store = gang.is(access::STRONG) && !gang.is(access::READ);
-        if is_strong_store {
+    fn note_strong_write(&self, gang: &Gang, traits: Traits) {
+        let is_store = !gang.is(access::READ);
+        if is_store {
             self.launch.note_signal();
         }
-        if traits.has(Traits::SHARED_WITH_HOST) && (is_strong_store || self.order.has_fenced()) {
+        if traits.has(Traits::SHARED_WITH_HOST) && (is_store || self.order.has_fenced) {
             self.launch.note_signal_to_host();
         }
     }

@@ -34,6 +34,8 @@ pub(super) struct Launch {
 
 /// Whether a binary of the process was linked with `--check`.
 static IS_DEMANDED: AtomicBool = AtomicBool::new(false);
+/// Whether a module that was compiled without it has been loaded, and no report has said so.
+static HAS_UNCHECKED_MODULE: AtomicBool = AtomicBool::new(false);
 /// The allocations with an `id` up to this may have been written by code that is not checked.
 static SET_UP_TO: AtomicU64 = AtomicU64::new(0);
 
@@ -42,11 +44,23 @@ pub(crate) fn notice_module(module: Module) {
     let linked = binaries::collect(|binary| binary.note(NOTE_OWNER, LINKED_NOTE).map(drop));
     if !linked.is_empty() {
         IS_DEMANDED.store(true, Relaxed);
+        HAS_UNCHECKED_MODULE.fetch_or(!module.is_checked(), Relaxed);
     }
     if module.is_checked() || !linked.is_empty() || settings().check {
         module::start_checking();
         log::conclude_at_exit();
         log::before_conclusion(super::report_at_exit);
+    }
+}
+
+const RECOMPILE: &str =
+    "compile its file again with --check; a cache such as ccache may hold an older object";
+
+/// The host code of a CUDA file is unchecked too, even if none of its kernels has run.
+pub(super) fn report_unchecked_modules() {
+    if HAS_UNCHECKED_MODULE.load(Relaxed) {
+        let title = "some host code runs unchecked: a CUDA object was not compiled with --check";
+        log::file(Report::new(Kind::Unchecked, title).note(RECOMPILE));
     }
 }
 
@@ -69,11 +83,11 @@ pub(crate) fn begin_launch(grid: &Grid) {
         take_all_as_set();
         if IS_DEMANDED.load(Relaxed) || settings().check {
             let title = format!("kernel {name} runs unchecked: it was not compiled with --check");
-            let advice = "compile its file again with --check; a cache such as ccache may hold an older object";
+            HAS_UNCHECKED_MODULE.store(false, Relaxed);
             log::file(
                 Report::new(Kind::Unchecked, title)
                     .of_kernel(name)
-                    .note(advice),
+                    .note(RECOMPILE),
             );
         }
         return;

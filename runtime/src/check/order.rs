@@ -28,8 +28,8 @@ struct Batch {
     first: u32,
     /// The block's time at the first epoch.
     time: u32,
-    /// In a block's first batch: its accesses before this time are published.
-    published: u32,
+    /// In a block's first batch: the accesses of each warp before this time are published.
+    published: Option<Box<[u32; WARPS]>>,
 }
 
 /// The batches of a launch. Epoch 0 stands for no access, so the first starts at [`BATCH`].
@@ -50,19 +50,22 @@ impl Batches {
         lock(&self.all)[position(epoch)].block
     }
 
-    fn is_published(&self, epoch: u64) -> bool {
+    fn is_published(&self, epoch: u64, warp: usize) -> bool {
         let all = lock(&self.all);
         let batch = &all[position(epoch)];
-        (batch.time + (epoch % u64::from(BATCH)) as u32) < all[batch.first as usize].published
+        let time = batch.time + (epoch % u64::from(BATCH)) as u32;
+        let published = all[batch.first as usize].published.as_ref();
+        published.is_some_and(|until| time < until[warp])
     }
 }
 
-/// The times of the latest fences, by their scope. A fence for the device is also one for the
-/// block.
+/// What a fence for the device has ordered before whatever its warp does next.
 #[derive(Clone, Copy, Default)]
-struct Fences {
-    block: u32,
-    device: u32,
+struct DeviceFence {
+    /// The warp's own accesses before this time.
+    own: u32,
+    /// Those of other warps before this one, which it had waited for.
+    others: u32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -71,7 +74,14 @@ struct Warp {
     synced: u32,
     /// When some of them last synchronized without the others.
     partly_synced: u32,
-    fences: Fences,
+    /// The time of its latest fence of any scope.
+    fenced: u32,
+    device_fence: DeviceFence,
+    /// Its accesses before this time lie before a fence for the device, and that before a barrier.
+    /// So any warp's strong write publishes them.
+    publishable: u32,
+    /// Whether a strong write of its own may publish something new.
+    has_news: bool,
     /// Its accesses before this time are published to the block.
     released: u32,
     /// The block's time, and the launch's next epoch, when it last acquired.
@@ -90,7 +100,7 @@ pub(super) struct Order {
     pub(super) batches: Arc<Batches>,
     /// Whether the kernel has a loop that waits for another thread.
     pub(super) polls: bool,
-    /// Whether its volatile accesses may be signals. Otherwise they stand in for a barrier.
+    /// Whether its volatile accesses may be signals. Otherwise they are data like any other.
     pub(super) has_volatile_flags: bool,
     /// Whether any warp has acquired.
     pub(super) has_acquired: bool,
@@ -98,10 +108,8 @@ pub(super) struct Order {
     now: u32,
     /// What was done before this time is ordered before all that is done now.
     barrier: u32,
-    /// The latest fences of any warp, and those of them that lie before a barrier.
-    fences: Fences,
-    fences_before_barrier: Fences,
-    published: u32,
+    /// Whether any warp has passed a fence for the device.
+    pub(super) has_fenced: bool,
     warps: [Warp; WARPS],
     /// For each thread and each lane of its warp, like [`Warp::synced`] for that pair.
     pairs: Box<[[u32; WARP_SIZE]]>,
@@ -126,9 +134,7 @@ impl Order {
             block: 0,
             now: 0,
             barrier: 0,
-            fences: Fences::default(),
-            fences_before_barrier: Fences::default(),
-            published: 0,
+            has_fenced: false,
             warps: Default::default(),
             pairs: vec![[0; WARP_SIZE]; MAX_THREADS].into(),
             batch: OwnBatch { epoch: 0, time: 0 },
@@ -146,9 +152,7 @@ impl Order {
         self.has_acquired = false;
         self.now += 1;
         self.barrier = self.now;
-        self.fences = Fences::default();
-        self.fences_before_barrier = Fences::default();
-        self.published = 0;
+        self.has_fenced = false;
         self.warps = Default::default();
         self.earlier_batches.clear();
         self.batch = self.draw_batch(None);
@@ -178,7 +182,7 @@ impl Order {
             block: self.block,
             first: first.unwrap_or(all.len()) as u32,
             time: self.now,
-            published: 0,
+            published: None,
         };
         all.push(batch);
         let epoch = all.len() as u64 * u64::from(BATCH);
@@ -213,7 +217,14 @@ impl Order {
 
     pub(super) fn pass_barrier(&mut self) {
         self.barrier = self.tick();
-        self.fences_before_barrier = self.fences;
+        if self.has_fenced {
+            let others = self.warps.iter().map(|warp| warp.device_fence.others);
+            let others = others.max().unwrap_or(0);
+            for warp in &mut self.warps {
+                warp.publishable = warp.device_fence.own.max(others);
+                warp.has_news = true;
+            }
+        }
         if self.has_acquired {
             let epochs = self.warps.iter().map(|warp| warp.acquired_epoch);
             let latest = epochs.max().unwrap_or(0);
@@ -243,31 +254,31 @@ impl Order {
     pub(super) fn fence(&mut self, warp: usize, is_for_device: bool) {
         // Old lock-step code has a fence where it needs its warp to be in step.
         self.sync_warp(warp);
-        let now = self.warps[warp].synced;
-        for fences in [&mut self.warps[warp].fences, &mut self.fences] {
-            fences.block = now;
-            if is_for_device {
-                fences.device = now;
-            }
-        }
-    }
-
-    /// Whether any warp has passed a fence for the device.
-    pub(super) fn has_fenced(&self) -> bool {
-        self.fences.device != 0
-    }
-
-    /// Follows a strong write. Returns whether it publishes something new to other blocks.
-    pub(super) fn release(&mut self, warp: usize) -> bool {
         let warp = &mut self.warps[warp];
-        warp.released = warp.fences.block;
-        let fenced = warp.fences.device.max(self.fences_before_barrier.device);
-        let is_new = fenced > self.published;
-        if is_new {
-            self.published = fenced;
-            lock(&self.batches.all)[self.first_batch()].published = fenced;
+        warp.fenced = warp.synced;
+        if is_for_device {
+            warp.device_fence = DeviceFence {
+                own: warp.fenced,
+                others: self.barrier.max(warp.acquired),
+            };
+            (warp.has_news, self.has_fenced) = (true, true);
         }
-        is_new
+    }
+
+    /// Follows a strong write. Returns whether it may publish something new to other blocks.
+    pub(super) fn release(&mut self, warp: usize) -> bool {
+        self.warps[warp].released = self.warps[warp].fenced;
+        if !std::mem::take(&mut self.warps[warp].has_news) {
+            return false;
+        }
+        let fence = self.warps[warp].device_fence;
+        let mut all = lock(&self.batches.all);
+        let published = all[self.first_batch()].published.get_or_insert_default();
+        for (until, other) in published.iter_mut().zip(&self.warps) {
+            *until = (*until).max(other.publishable).max(fence.others);
+        }
+        published[warp] = published[warp].max(fence.own);
+        true
     }
 
     pub(super) fn acquire(&mut self, warp: usize) {
@@ -288,8 +299,8 @@ impl Order {
     ) -> Option<Rival> {
         let to = &self.warps[rank / WARP_SIZE];
         let Some(time) = self.own_time(epoch) else {
-            let is_ordered =
-                epoch < to.acquired_epoch && (is_observable || self.batches.is_published(epoch));
+            let is_ordered = epoch < to.acquired_epoch
+                && (is_observable || self.batches.is_published(epoch, earlier / WARP_SIZE));
             return (!is_ordered).then_some(Rival::OtherBlock);
         };
         if time < self.barrier || earlier == rank {

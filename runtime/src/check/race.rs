@@ -364,9 +364,9 @@ fn races(order: &Order, old: Record, new: Record) -> bool {
     if is_one_warp && either.is(Record::VOLATILE) {
         return false;
     }
-    let lacks_barrier =
-        both.is(Record::VOLATILE) && rival == Rival::InBlock && !order.has_volatile_flags;
-    lacks_barrier || !both.is(Record::STRONG)
+    // Where no volatile read is tested, it is no signal, and stands in for a barrier or a fence.
+    let is_volatile_data = both.is(Record::VOLATILE) && !order.has_volatile_flags;
+    is_volatile_data || !both.is(Record::STRONG)
 }
 
 impl Visit<'_> {

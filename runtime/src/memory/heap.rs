@@ -154,7 +154,7 @@ impl Heap {
     pub(super) fn retire(&mut self, start: usize, size: usize, apart: bool) {
         let class = size_class(size);
         match class {
-            LARGE.. => self.discard(start, size),
+            LARGE.. => self.large[&start].mapping.retire(),
             _ if apart => self.small.retire(start - class..start + 2 * class),
             _ => self.small.retire(start..start + footprint(class)),
         }

@@ -1,6 +1,6 @@
 //! The counters of one worker while it runs some blocks. `abi::profile` has their layout.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 
 use super::costs::{Costs, Requests};
 use super::request::Shape;
@@ -11,13 +11,13 @@ use crate::lanes::{bits, equal, lowest};
 
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-struct Line([u8; 64]);
+struct CacheLine([u8; 64]);
 
 pub(super) struct Counters<'a> {
     table: *const Table,
     sites: &'a [Site],
     /// Its reserved bytes point to the first of `accesses`.
-    memory: Vec<Line>,
+    memory: Vec<CacheLine>,
     /// `Pattern::site` is an index into these.
     accesses: Vec<Access>,
 }
@@ -77,7 +77,7 @@ impl<'a> Counters<'a> {
         let mut counters = Counters {
             table,
             sites,
-            memory: vec![Line([0; _]); size.div_ceil(size_of::<Line>())],
+            memory: vec![CacheLine([0; _]); size.div_ceil(size_of::<CacheLine>())],
             accesses: Vec::new(),
         };
         for site in sites {
@@ -143,6 +143,21 @@ impl<'a> Counters<'a> {
             }));
         }
         readings
+    }
+}
+
+/// The file of a kernel's first site. It is empty if the kernel has no table or no site.
+///
+/// # Safety
+/// `table` is null or a kernel's profile.
+pub(super) unsafe fn first_file(table: *const Table) -> CString {
+    // SAFETY: the caller's promise. The sites follow the table, and a site's file is a C string in it.
+    unsafe {
+        if table.as_ref().is_none_or(|table| table.site_count == 0) {
+            return CString::default();
+        }
+        let site = &*table.add(1).cast::<Site>();
+        CStr::from_ptr(table.byte_add(site.file as usize).cast()).into()
     }
 }
 

@@ -53,6 +53,7 @@ impl Shape {
         let (transactions, least) = match request {
             Request::ConstantLoad => (addresses, 1),
             Request::SharedLoad | Request::SharedStore | Request::SharedAtomic => {
+                // The least is the number of passes that start a half or a quarter of the warp.
                 let (mut passes, mut conflict_free) = (0, 0u64);
                 self.serve_from_banks(|served| {
                     passes = passes.max(served.pass + 1);

@@ -5,20 +5,20 @@ use std::collections::BTreeMap;
 use std::ffi::CString;
 
 use super::costs::Costs;
-use super::counters::{Counted, Examples, Reading};
+use super::counters::{self, Counted, Examples, Reading};
 use crate::abi::profile::Request;
 use crate::module::Kernel;
 
 pub(super) struct Totals {
-    /// By symbol.
-    kernels: BTreeMap<CString, KernelTotals>,
+    /// By symbol and source file, since each file may have a private kernel of one name.
+    kernels: BTreeMap<(CString, CString), KernelTotals>,
 }
 
 pub(super) struct KernelTotals {
     pub(super) name: String,
     pub(super) symbol: String,
     pub(super) launches: u64,
-    /// Whether some of its launches were of code that was compiled without `--profile`.
+    /// Whether it was compiled without `--profile`.
     pub(super) is_uncounted: bool,
     pub(super) costs: Costs,
     /// By file and line. Both are empty or 0 for code that has no line information.
@@ -44,23 +44,23 @@ impl Totals {
     }
 
     pub(super) fn of(&mut self, kernel: Kernel) -> &mut KernelTotals {
-        let entry = self.kernels.entry(kernel.symbol().into());
-        let totals = entry.or_insert_with(|| KernelTotals {
+        // SAFETY: a kernel's profile is null or a table, and its object is loaded.
+        let file = unsafe { counters::first_file(kernel.profile()) };
+        let entry = self.kernels.entry((kernel.symbol().into(), file));
+        entry.or_insert_with(|| KernelTotals {
             name: kernel.name(),
             symbol: kernel.symbol().to_string_lossy().into(),
             launches: 0,
-            is_uncounted: false,
+            is_uncounted: kernel.profile().is_null(),
             costs: Costs::default(),
             files: BTreeMap::new(),
-        });
-        totals.is_uncounted |= kernel.profile().is_null();
-        totals
+        })
     }
 
     /// Those that have counts, by name.
     pub(super) fn counted(&self) -> Vec<&KernelTotals> {
         let mut kernels = Vec::from_iter(self.kernels.values());
-        kernels.retain(|kernel| !kernel.is_uncounted || !kernel.files.is_empty());
+        kernels.retain(|kernel| !kernel.is_uncounted);
         kernels.sort_by_key(|kernel| &kernel.name);
         kernels
     }

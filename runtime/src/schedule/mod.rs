@@ -10,6 +10,9 @@ mod exchange;
 #[cfg(test)]
 mod tests;
 
+use std::cmp::Reverse;
+
+use crate::abi::profile::DEPTH_SHIFT;
 use crate::abi::{self, MAX_THREADS, WARP_SIZE, next, wait};
 use crate::check::hooks;
 use crate::counting::{self, Count};
@@ -46,6 +49,18 @@ struct Warp {
     catch_up_polls: u32,
     /// The `threadIdx` of the first thread.
     index: [u32; 3],
+}
+
+/// The order in which the threads of a warp run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Turn {
+    Point(u32),
+    /// Under `--profile`, all threads first go on to where they are counted next.
+    Count {
+        depth: Reverse<u32>,
+        counter: u32,
+    },
+    Never,
 }
 
 /// Lies in [`abi::Schedule::private`].
@@ -277,41 +292,60 @@ impl Scheduler<'_> {
     /// Picks the warp's next point.
     fn choose(&mut self, index: usize) {
         let resume = of_warp(self.resume, index);
-        let warp = &mut self.state.warps[index];
-        (warp.point, warp.threads) = (u32::MAX, 0);
-        let mut rest = warp.released;
+        let mut rest = self.state.warps[index].released;
+        let (mut first_turn, mut point, mut threads) = (Turn::Never, u32::MAX, 0);
         while rest != 0 {
-            let point = resume[lowest(rest)];
-            let threads = equal(resume, point) & rest;
-            rest &= !threads;
-            if point < warp.point {
-                (warp.point, warp.threads) = (point, threads);
+            let (turn, group) = self.turn_of_lowest(index, rest);
+            if turn < first_turn {
+                (first_turn, point, threads) = (turn, resume[lowest(group)], group);
             }
+            rest &= !group;
         }
         self.state.runnable =
-            self.state.runnable & !(1 << index) | u32::from(warp.threads != 0) << index;
-        let sees_active_mask = |point: &abi::ResumePoint| {
-            matches!(
-                point.wait,
-                wait::ACTIVE_MASK | wait::COUNT_RUN | wait::COUNT_ACCESS
-            )
-        };
-        if warp.threads != 0 && sees_active_mask(&self.points[warp.point as usize]) {
-            // Code without masks expects a warp to meet again after a loop that retries. But the
-            // pollers may also be waiting for these very threads, so they get only so many turns.
-            if warp.threads.count_ones() > warp.gathered {
-                (warp.gathered, warp.catch_up_polls) = (warp.threads.count_ones(), 0);
-            }
-            let behind = bits(warp.polling)
-                .filter(|&lane| resume[lane] < warp.point)
-                .fold(0, |all, lane| all | 1 << lane);
-            if behind != 0 && warp.catch_up_polls < CATCH_UP_POLLS {
-                warp.catch_up_polls += 1;
-                (warp.polling, warp.released) = (warp.polling & !behind, warp.released | behind);
-                return self.choose(index);
-            }
+            self.state.runnable & !(1 << index) | u32::from(threads != 0) << index;
+        let is_count = matches!(first_turn, Turn::Count { .. });
+        let gathers = is_count || threads != 0 && self.kind(point) == wait::ACTIVE_MASK;
+        let warp = &mut self.state.warps[index];
+        (warp.point, warp.threads) = (point, threads);
+        if !gathers {
+            return;
+        }
+
+        // Code without masks expects a warp to meet again after a loop that retries. But the
+        // pollers may also be waiting for these very threads, so they get only so many turns.
+        if threads.count_ones() > warp.gathered {
+            (warp.gathered, warp.catch_up_polls) = (threads.count_ones(), 0);
+        }
+        let behind = bits(warp.polling)
+            .filter(|&lane| resume[lane] < point)
+            .fold(0, |all, lane| all | 1 << lane);
+        if behind != 0 && warp.catch_up_polls < CATCH_UP_POLLS {
+            warp.catch_up_polls += 1;
+            (warp.polling, warp.released) = (warp.polling & !behind, warp.released | behind);
+            return self.choose(index);
+        }
+        // The allowance starts anew only once nobody is held up: the pollers pass such points too,
+        // and would otherwise starve the others. Counts come so often that they share one.
+        if threads == warp.released && (behind == 0 || !is_count) {
             warp.gathered = 0;
         }
+    }
+
+    /// When the lowest of some released `threads` is due, and which of them go with it.
+    #[inline(always)]
+    fn turn_of_lowest(&self, index: usize, threads: u32) -> (Turn, u32) {
+        let (resume, members) = (of_warp(self.resume, index), of_warp(self.members, index));
+        let point = resume[lowest(threads)];
+        let group = equal(resume, point) & threads;
+        if !matches!(self.kind(point), wait::COUNT_RUN | wait::COUNT_ACCESS) {
+            return (Turn::Point(point), group);
+        }
+        let word = members[lowest(threads)];
+        let turn = Turn::Count {
+            depth: Reverse(word >> DEPTH_SHIFT),
+            counter: word % (1 << DEPTH_SHIFT),
+        };
+        (turn, group & equal(members, word))
     }
 
     /// Releases some threads when none can run, or says why the block stops.
@@ -375,7 +409,7 @@ impl Scheduler<'_> {
         let count = Count {
             wait,
             threads,
-            counter: of_warp(self.members, warp)[lowest(threads)],
+            counter: of_warp(self.members, warp)[lowest(threads)] % (1 << DEPTH_SHIFT),
             value: of_warp(self.value, warp),
             operand: of_warp(self.operand, warp),
         };

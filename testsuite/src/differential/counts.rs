@@ -28,8 +28,8 @@ pub enum Compared {
     /// Not the requests for memory. Some accesses may be joined into wider ones, or one request
     /// spans shared variables, whose layout is not specified.
     AllButRequests,
-    /// It runs too long, its counts depend on the order of its threads, or it recurses. Threads
-    /// at different depths of a recursion may or may not run together.
+    /// It runs too long, its counts depend on the order of its threads, or its threads meet at a
+    /// barrier from different places, which CUDA leaves undefined.
     Nothing,
 }
 
@@ -187,7 +187,7 @@ struct Position {
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Progress {
     stack: Vec<Position>,
-    /// A thread that goes around a barrier does not meet those that wait there.
+    /// How many it has passed. One that goes around a barrier does not meet those that wait there.
     barriers: usize,
 }
 
@@ -209,20 +209,19 @@ fn loops(func: &Function) -> FxHashMap<Block, FxHashSet<Block>> {
     loops
 }
 
-/// Returns `None` if a thread recurses, or may retry a compare-and-swap. How often it must depends
-/// on the order of the threads.
+/// Returns `None` if a barrier is divergent, or if a thread may retry a compare-and-swap. How often
+/// it must depends on the order of the threads.
 fn gather(module: &Module, trace: &[Step]) -> Option<Vec<Run>> {
     let mut all_loops = FxHashMap::default();
     let mut all_uses = FxHashMap::default();
     let mut threads = FxHashMap::<_, Progress>::default();
+    // Where the first thread of a block came to its first barrier, its second, and so on.
+    let mut barriers = FxHashMap::default();
     let mut runs = FxHashMap::<_, Run>::default();
     for step in trace {
         let progress = threads.entry((step.block, step.rank)).or_default();
         if let Action::Enter(function, call) = step.action {
             let stack = &mut progress.stack;
-            if stack.iter().any(|position| position.function == function) {
-                return None;
-            }
             stack.last_mut().into_iter().for_each(|it| it.call = call);
             stack.push(Position {
                 function,
@@ -232,15 +231,24 @@ fn gather(module: &Module, trace: &[Step]) -> Option<Vec<Run>> {
             });
         } else {
             let run = runs.get_mut(&(step.block, step.rank / 32, progress.clone()))?;
-            let stack = &mut progress.stack;
             let func = body(module, run.function);
+            if matches!(step.action, Action::Leave(_) | Action::Return) {
+                let is_barrier =
+                    |&&it: &&Value| matches!(func[it].op, Op::Barrier | Op::BarrierCount);
+                for &barrier in func[run.block].insts.iter().filter(is_barrier) {
+                    let here = (barrier, progress.stack.clone());
+                    let first = barriers.entry((step.block, progress.barriers));
+                    if *first.or_insert_with(|| here.clone()) != here {
+                        return None;
+                    }
+                    progress.barriers += 1;
+                }
+            }
+            let stack = &mut progress.stack;
             let position = stack.last_mut()?;
             match step.action {
                 Action::Leave(way) => {
                     run.ways.insert(way);
-                    let is_barrier =
-                        |&&it: &&Value| matches!(func[it].op, Op::Barrier | Op::BarrierCount);
-                    progress.barriers += func[run.block].insts.iter().filter(is_barrier).count();
                     let loops = all_loops.entry(run.function).or_insert_with(|| loops(func));
                     position.follow(func[position.block].terminator.edges()[way].to, loops);
                 }

@@ -51,6 +51,22 @@ impl Control {
         }
     }
 
+    /// A reverse postorder in which the basic blocks of each loop are contiguous.
+    pub fn program_order(&self) -> Vec<Block> {
+        let Control { cfg, loops, .. } = self;
+        let mut order = cfg.order.clone();
+        // The key is the positions of the enclosing headers, from the outside in, and then its own.
+        order.sort_by_cached_key(|&block| {
+            let mut key = vec![cfg.position(block)];
+            for id in loops.around(block) {
+                key.push(cfg.position(loops.all[id].header));
+            }
+            key.reverse();
+            key
+        });
+        order
+    }
+
     /// The immediate post-dominator of `block`, where threads that part there are sure to meet
     /// again. Returns `None` if that is only the end of the function.
     pub fn meeting(&self, block: Block) -> Option<Block> {

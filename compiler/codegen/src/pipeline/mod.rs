@@ -61,7 +61,7 @@ fn profile(run: &mut Run, module: &mut Module) -> Result<()> {
     }
     let library = instrument::profile::HiddenLibrary::hide(module);
     prepare_as_for_gpu(run, module)?;
-    instrument::profile::instrument(module, &library);
+    instrument::profile::instrument(module, &library)?;
     library.restore(module);
     Ok(())
 }

@@ -17,8 +17,8 @@ use super::general::ResumeTable;
 use super::mergeable::Merging;
 use super::stretches::{Stretches, Wait, WaitKind};
 use super::{
-    calls, endings, general, lock_step, mergeable, polling, prefetch, products, resets, resolved,
-    row_loops, short_rows, transpose,
+    calls, endings, flatten, general, lock_step, mergeable, polling, prefetch, products, resets,
+    resolved, row_loops, short_rows, transpose,
 };
 use crate::Result;
 use crate::analysis::{Among, Control, LoopId, Provenance, Shape, Shapes, Warps};
@@ -253,7 +253,10 @@ impl<'a> Thread<'a> {
         suffix: &'static str,
     ) -> std::result::Result<KernelForm, Obstacle> {
         let tuning = &self.settings.tuning;
-        if self.settings.always_general || self.debugged.is_some() {
+        if self.settings.always_general
+            || self.debugged.is_some()
+            || flatten::counts_by_depth(&self.func)
+        {
             return Err(Obstacle::Requested);
         }
         if self.has_warps {
@@ -293,6 +296,7 @@ impl<'a> Thread<'a> {
         !self.is_flat
             && self.merging.is_none()
             && self.debugged.is_none()
+            && !flatten::counts_by_depth(&self.func)
             && !self.settings.always_general
             && self.settings.tuning.has_vectors()
             && transpose::is_led_by_y(module, &self.func, &self.control)

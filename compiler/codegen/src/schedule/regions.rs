@@ -71,7 +71,7 @@ impl Regions {
             all: PrimaryMap::new(),
             region_of: SecondaryMap::new(),
         };
-        for block in program_order(control) {
+        for block in control.program_order() {
             let id = match regions.region_of_predecessors(control, block) {
                 Some(id) if !heads.contains(block) => id,
                 _ => regions.all.push(RegionData {
@@ -130,22 +130,6 @@ impl Regions {
         }
         uses
     }
-}
-
-/// A reverse postorder in which the basic blocks of each loop are contiguous.
-fn program_order(control: &Control) -> Vec<Block> {
-    let Control { cfg, loops, .. } = control;
-    let mut order = cfg.order.clone();
-    // The key is the positions of the enclosing headers, from the outside in, and then its own.
-    order.sort_by_cached_key(|&block| {
-        let mut key = vec![cfg.position(block)];
-        for id in loops.around(block) {
-            key.push(cfg.position(loops.all[id].header));
-        }
-        key.reverse();
-        key
-    });
-    order
 }
 
 /// Whether `block` holds a barrier or a warp operation.

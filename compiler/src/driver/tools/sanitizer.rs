@@ -23,6 +23,7 @@ Runs a program that was built with kcc --check, and prints what one tool finds i
   --report-api-errors no    leave out the errors that the program never collects
   --log-file FILE           write to FILE, and not to standard output
   --print-limit N           print at most N reports, or all for 0 (default: 100)
+  --quiet                   print nothing if there is no report
   --prefix TEXT             what each line starts with
 
 Options that only tune NVIDIA's tool have no effect. Any other is refused.
@@ -61,6 +62,7 @@ struct Options {
     log_file: Option<PathBuf>,
     print_limit: usize,
     prefix: String,
+    is_quiet: bool,
 }
 
 pub(super) fn main(mut arguments: &[OsString]) -> Result<ExitCode> {
@@ -72,6 +74,7 @@ pub(super) fn main(mut arguments: &[OsString]) -> Result<ExitCode> {
         log_file: None,
         print_limit: 100,
         prefix: "=========".into(),
+        is_quiet: false,
     };
     while let Some(word) = arguments.first().and_then(|word| word.to_str())
         && word.starts_with('-')
@@ -85,6 +88,10 @@ pub(super) fn main(mut arguments: &[OsString]) -> Result<ExitCode> {
         match name {
             "" => break,
             "help" | "h" => return files::print(USAGE).map(|()| ExitCode::SUCCESS),
+            "quiet" | "q" => {
+                options.is_quiet = true;
+                continue;
+            }
             "version" | "v" => return files::print(version).map(|()| ExitCode::SUCCESS),
             _ => {}
         }
@@ -110,10 +117,7 @@ impl Options {
             ("report-api-errors", "all" | "explicit" | "no") => {
                 self.finds_api_errors = value != "no"
             }
-            ("log-file", _) => {
-                let path = value.replace("%p", &std::process::id().to_string());
-                self.log_file = Some(path.into());
-            }
+            ("log-file", _) => self.log_file = Some(expand_path(value).ok_or_else(wrong)?),
             ("prefix", _) => self.prefix = value.into(),
             ("track-unused-memory", "no") => {}
             ("tool" | "leak-check" | "report-api-errors", _) => return Err(wrong()),
@@ -142,6 +146,9 @@ impl Options {
     }
 
     fn render(&self, reports: &[&str]) -> String {
+        if self.is_quiet && reports.is_empty() {
+            return String::new();
+        }
         let limit = Some(self.print_limit).filter(|&it| it != 0);
         let shown = reports.iter().take(limit.unwrap_or(usize::MAX));
         let is_summary = |line: &&str| line.starts_with("kcc: --check found");
@@ -161,6 +168,27 @@ impl Options {
         all.map(|line| format!("{} {line}\n", self.prefix))
             .collect()
     }
+}
+
+/// `%p` stands for the number of the process, `%q{NAME}` for a variable that is set, and `%%` for `%`.
+fn expand_path(mut pattern: &str) -> Option<PathBuf> {
+    let mut path = OsString::new();
+    while let Some((before, after)) = pattern.split_once('%') {
+        path.push(before);
+        let text;
+        (text, pattern) = match after.split_at_checked(1)? {
+            ("p", rest) => (std::process::id().to_string().into(), rest),
+            ("%", rest) => ("%".into(), rest),
+            ("q", rest) => {
+                let (name, rest) = rest.strip_prefix('{')?.split_once('}')?;
+                (env::var_os(name)?, rest)
+            }
+            _ => return None,
+        };
+        path.push(text);
+    }
+    path.push(pattern);
+    Some(path.into())
 }
 
 fn run(options: &Options, command: &[OsString]) -> Result<ExitCode> {

@@ -169,17 +169,14 @@ impl Log {
         }
         log
     }
+}
 
-    fn write_sarif(&self) {
-        let Some(path) = path_in(variables::SARIF) else {
-            return;
-        };
-        if let Err(error) = fs::write(&path, sarif::document(&self.reports)) {
-            sys::say(format_args!(
-                "kcc: error: cannot write {}: {error}",
-                path.display()
-            ));
-        }
+fn add_to_sarif(reports: &[Report]) {
+    if let Some(path) = path_in(variables::SARIF)
+        && let Err(error) = sarif::add_to(&path, reports)
+    {
+        let path = path.display();
+        sys::say(format_args!("kcc: error: cannot write {path}: {error}"));
     }
 }
 
@@ -222,9 +219,9 @@ pub(super) fn file(report: Report) {
         return;
     }
     say(format_args!("kcc: error: {report}"));
-    log.reports.push(report);
     // The program may not live to see its exit.
-    log.write_sarif();
+    add_to_sarif(std::slice::from_ref(&report));
+    log.reports.push(report);
 }
 
 static LAST_REPORTS: OnceLock<fn()> = OnceLock::new();
@@ -240,7 +237,8 @@ pub(super) fn conclude_at_exit() {
     extern "C" fn conclude() {
         LAST_REPORTS.get().inspect(|file_them| file_them());
         let log = Log::lock();
-        log.write_sarif();
+        // A run without reports leaves a file too.
+        add_to_sarif(&[]);
         if log.reports.is_empty() {
             return;
         }

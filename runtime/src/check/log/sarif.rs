@@ -2,23 +2,44 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
+use std::fs::File;
+use std::io;
 use std::path::Path;
 
 use super::{Note, Report};
 
-pub(super) fn document(reports: &[Report]) -> String {
-    let kinds: BTreeSet<_> = reports.iter().map(|report| report.kind.name()).collect();
+/// What each result starts with. It has a line of its own.
+const RESULT_START: &str = r#"{"ruleId":""#;
+
+/// Adds reports to the file. The processes of a test run share it, so none may erase another's.
+pub(super) fn add_to(path: &Path, reports: &[Report]) -> io::Result<()> {
+    let mut options = File::options();
+    let mut file = options.read(true).append(true).create(true).open(path)?;
+    file.lock()?;
+    let old = io::read_to_string(&file)?;
+    let old = old.lines().filter(|line| line.starts_with(RESULT_START));
+    let mut results = Vec::from_iter(old.map(|line| line.trim_end_matches(',').to_owned()));
+    results.extend(reports.iter().map(result));
+    file.set_len(0)?;
+    io::Write::write_all(&mut file, document(&results).as_bytes())
+}
+
+fn document(results: &[String]) -> String {
+    let kinds = results
+        .iter()
+        .filter_map(|it| it[RESULT_START.len()..].split('"').next());
+    let kinds = BTreeSet::from_iter(kinds);
     let rules = list(kinds.iter().map(|kind| format!(r#"{{"id":"{kind}"}}"#)));
     let version = env!("CARGO_PKG_VERSION");
     let tool = format!(r#"{{"driver":{{"name":"kcc","version":"{version}","rules":{rules}}}}}"#);
-    let results = list(reports.iter().map(result));
+    let results = format!("[\n{}\n]", results.join(",\n"));
     format!(r#"{{"version":"2.1.0","runs":[{{"tool":{tool},"results":{results}}}]}}"#) + "\n"
 }
 
 fn result(report: &Report) -> String {
     let mut locations = report.notes.iter().filter_map(location);
     format!(
-        r#"{{"ruleId":"{}","level":"error","message":{{"text":{}}},"locations":{},"relatedLocations":{}}}"#,
+        r#"{RESULT_START}{}","level":"error","message":{{"text":{}}},"locations":{},"relatedLocations":{}}}"#,
         report.kind.name(),
         quoted(&report.to_string()),
         list(locations.next().into_iter()),

@@ -11,7 +11,7 @@ use super::step::{Claim, Step};
 use crate::front::gpu::async_copy::AsyncCopy;
 use crate::front::gpu::mbarrier::{self, Barrier};
 use crate::front::library::expr::Expr;
-use crate::ir::{Op, Space, Type};
+use crate::ir::{Convert, Function, Op, Space, Type, Value};
 
 pub fn lower(step: &mut Step) -> Result<Claim> {
     let opcode = step.opcode;
@@ -79,7 +79,7 @@ fn copy(step: &mut Step) -> Result<()> {
         };
     }
     // The size is a constant of 4, 8 or 16, and both addresses are multiples of it.
-    let align = match step.code.builder().func.as_const(size_in_bytes.value) {
+    let align = match immediate(step.code.builder().func, size_in_bytes.value) {
         Some(size @ (8 | 16)) => size as u32,
         _ => 4,
     };
@@ -95,6 +95,14 @@ fn copy(step: &mut Step) -> Result<()> {
         step.operand().map(drop)
     } else {
         Ok(())
+    }
+}
+
+/// The constant that an operand is, before it was cut to the instruction's width.
+fn immediate(func: &Function, value: Value) -> Option<u64> {
+    match func[value].op {
+        Op::Convert(Convert::Truncate) => func.as_const(func[value].args[0]),
+        _ => func.as_const(value),
     }
 }
 

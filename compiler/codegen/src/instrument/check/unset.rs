@@ -38,6 +38,9 @@ pub struct Tags {
     unread: EntitySet<Value>,
     /// The values whose tag is known to lack [`tag::COPIED`].
     computed: EntitySet<Value>,
+    /// The results of `x & constant` that go nowhere but into other words, as when a bit field is
+    /// cleared.
+    only_packed: EntitySet<Value>,
     /// For each basic block, the positions of the parameters that have a tag.
     tagged_params: SecondaryMap<Block, Vec<usize>>,
 }
@@ -77,7 +80,12 @@ impl Tags {
             found
         };
         let may_be_unset = reached([&markers[..], &reads].concat(), &|_| true);
+        let is_packed = |&inst: &Value| {
+            func[inst].op == Op::Binary(Binary::And)
+                && users[inst].iter().all(|&user| moves_bits(&func[user]))
+        };
         let mut tags = Tags {
+            only_packed: func.insts().filter(is_packed).collect_set(),
             of: FxHashMap::default(),
             unread: reached(markers, &|user| func[user].op == Op::BlockParam),
             computed: EntitySet::new(),
@@ -246,7 +254,8 @@ impl Tags {
         let set = b.i32(0);
         let tag_of = |position: usize| tags[position].unwrap_or(set);
         let constant = args.get(1).and_then(|&arg| b.func.as_const(arg));
-        // These move the bits of a field into or out of a word.
+        // Words are taken apart into fields and put together again, often while some fields are
+        // unset. A field that is taken out keeps the tag. A word that gets a set field loses it.
         match (op, constant) {
             (Op::Convert(Convert::Bitcast | Convert::Truncate), _)
             | (Op::Convert(Convert::ZeroExtend | Convert::SignExtend), _)
@@ -256,9 +265,13 @@ impl Tags {
             }
             (Op::Binary(Binary::And), Some(mask)) if ty.is_int() => {
                 self.inherit(inst, args[0]);
-                return tags[0].filter(|_| mask != 0 && mask & mask.wrapping_add(1) == 0);
+                let takes_low_bits = mask & mask.wrapping_add(1) == 0;
+                let clears_field = !takes_low_bits && self.only_packed.contains(inst);
+                return tags[0].filter(|_| mask != 0 && !clears_field);
             }
-            (Op::Binary(Binary::Or), _) if ty.is_int() => {
+            (Op::Binary(Binary::Or), _)
+                if ty.is_int() && args.iter().any(|&it| is_field(b.func, it)) =>
+            {
                 return Some(b.binary(Binary::UMin, tags[0]?, tags[1]?));
             }
             (Op::Select, _) => {
@@ -276,7 +289,7 @@ impl Tags {
         // One operand may decide the result alone, as 0 does that of a product.
         let decisive = match op {
             Op::Binary(Binary::And | Binary::Mul) => Some(0),
-            Op::Binary(Binary::Or) => Some(1),
+            Op::Binary(Binary::Or) if ty.is_bool() => Some(1),
             _ => None,
         };
         for position in 0..args.len() {
@@ -288,6 +301,12 @@ impl Tags {
                 let decides = b.compare_imm(Compare::Eq, operand, decisive);
                 tag = b.select(decides, tag_of(position), tag);
             }
+        }
+        // An exclusive scan of integers takes a thread's own item out of the inclusive one again.
+        if let (Op::Binary(Binary::Sub), &[Some(left), Some(right)]) = (op, &tags[..]) {
+            let difference = b.binary(Binary::Xor, left, right);
+            let may_cancel = b.compare_imm(Compare::ULe, difference, tag::COPIED.into());
+            tag = b.select(may_cancel, set, tag);
         }
         let may_be_copy = |arg: &Value| self.of.contains_key(arg) && !self.computed.contains(*arg);
         if args.iter().any(may_be_copy) {
@@ -302,4 +321,20 @@ impl Tags {
             self.computed.insert(copy);
         }
     }
+}
+
+/// Whether an instruction passes the bits of its operands on, without computing with them.
+fn moves_bits(inst: &Inst) -> bool {
+    use Binary::*;
+    matches!(
+        inst.op,
+        Op::Binary(And | Or | Shl | LShr | AShr) | Op::Store(_) | Op::BlockParam
+    )
+}
+
+/// Whether a value has been shifted or masked by a constant, as the parts of a packed word are.
+fn is_field(func: &Function, value: Value) -> bool {
+    let Inst { op, ref args, .. } = func[value];
+    matches!(op, Op::Binary(Binary::And | Binary::Shl | Binary::LShr))
+        && func.as_const(args[1]).is_some()
 }

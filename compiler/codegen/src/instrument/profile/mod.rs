@@ -6,7 +6,8 @@
 //! ```
 //!
 //! Both are warp operations. So the scheduler keeps each warp together at them, whatever the CPU's
-//! vector width, and no later pass moves, merges or drops one.
+//! vector width, and no later pass moves, merges or drops one. Counters are handed out in program
+//! order, which is how the run-time scheduler knows which threads of a warp are behind.
 //!
 //! Needs: the code of one thread, optimized only in ways that a GPU's compiler would, with the math
 //! library hidden by [`HiddenLibrary`], and after [`split_after_calls`].
@@ -18,9 +19,10 @@ mod table;
 
 pub use library::HiddenLibrary;
 
-use crate::analysis::Provenance;
+use crate::Result;
+use crate::analysis::{Control, Provenance};
 use crate::ir::*;
-use crate::opt::edit::count_uses;
+use crate::opt::{edit::count_uses, loop_form};
 use kcc_abi::matrix::{self, Product};
 use kcc_abi::profile::{self as abi, Arithmetic, Event, Precision, Request};
 use requests::{Direction, Extent, Transfer};
@@ -28,7 +30,7 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use table::Sites;
 
-pub fn instrument(module: &mut Module, library: &HiddenLibrary) {
+pub fn instrument(module: &mut Module, library: &HiddenLibrary) -> Result<()> {
     module.import(abi::SETTLE, &[Type::I64; 2], Type::VOID, Effects::Any);
     for global in module.globals.values_mut() {
         // The sectors of a variable must not depend on where the linker puts it.
@@ -61,7 +63,12 @@ pub fn instrument(module: &mut Module, library: &HiddenLibrary) {
         module.functions[kernel.function].body = Some(func);
         let table = sites.table(kernel.profile_name(), &module.locations);
         module.globals.push(table);
+        if sites.counters_size >= 1 << abi::DEPTH_SHIFT {
+            let message = format!("kernel `{}` is too large for --profile", kernel.name);
+            return Err(module.error_at(module.functions[kernel.function].loc, message));
+        }
     }
+    Ok(())
 }
 
 /// Ends a basic block after each call in which a thread may exit. The threads that begin a basic
@@ -83,6 +90,18 @@ fn may_exit_in(module: &Module, func: &Function, inst: Value) -> bool {
     matches!(func[inst].op, Op::Call(_) | Op::CallIndirect) && module.has_effect(func, inst)
 }
 
+/// How often each line does each kind of thing.
+type Work = BTreeMap<(Loc, Event), u32>;
+
+/// What is to be counted for each run of a basic block.
+struct Tally {
+    work: Work,
+    /// The run is divergent if its threads disagree on this.
+    condition: Value,
+    /// The index of the instruction that it is counted before.
+    position: usize,
+}
+
 struct Instrumenter<'a> {
     module: &'a Module,
     library: &'a HiddenLibrary,
@@ -99,38 +118,66 @@ impl<'a> Instrumenter<'a> {
     }
 
     fn run(&mut self, func: &mut Function) {
-        let order = func.reverse_postorder();
+        loop_form::normalize(func);
+        // Counting may branch, and allocas must stay in the entry.
+        let body = func.push_entry();
+        Builder::at_entry(func).jump(body, &[]);
+
+        let control = Control::new(func);
+        let order = control.program_order();
         let provenance = Provenance::new(self.module, func);
         let uses = count_uses(func, &order);
+        let uncounted = self.library.uncounted_blocks(func, &order);
         let mut transfers = FxHashMap::<Value, Vec<Transfer>>::default();
+        let mut tallies = Vec::new();
         for &block in &order {
-            for transfer in requests::find(self.module, func, &provenance, &uses, block) {
+            let is_counted = !uncounted.contains(block);
+            let found = match is_counted {
+                true => requests::find(self.module, func, &provenance, &uses, block),
+                false => requests::of_marker(self.library, func, &provenance, &uses, block),
+            };
+            for transfer in found {
                 // What an atomic returns may decide what the thread does next.
                 self.sites.needs_order |= transfer.direction == Direction::Atomic;
                 transfers.entry(transfer.before).or_default().push(transfer);
             }
-        }
-        for &block in &order {
-            self.count_runs(func, block);
+            let is_latch = |id| control.loops.all[id].latches.contains(&block);
+            let is_latch = control.loops.around(block).next().is_some_and(is_latch);
+            let tally = is_counted.then(|| self.plan_tally(func, block));
+            // A warp gathers at the end of each iteration, even if there is nothing to count.
+            tallies.push(tally.filter(|it| is_latch || !it.work.is_empty()));
         }
 
-        // Counting may branch, and allocas must stay in the entry.
-        let body = func.push_entry();
-        Builder::at_entry(func).jump(body, &[]);
-        func.rewrite(|b, inst| {
-            for transfer in transfers.remove(&inst).unwrap_or_default() {
-                self.count_transfer(b, &transfer);
+        for (&block, mut tally) in order.iter().zip(tallies) {
+            let insts = std::mem::take(&mut func[block].insts);
+            let terminator = std::mem::take(&mut func[block].terminator);
+            let b = &mut Builder::new(func, block);
+            for (position, inst) in insts.into_iter().enumerate() {
+                b.loc = b.func[inst].loc;
+                for transfer in transfers.remove(&inst).unwrap_or_default() {
+                    self.count_transfer(b, &transfer);
+                }
+                if b.func[inst].op == Op::Warp(Warp::ActiveMask) {
+                    let never = b.bool(false);
+                    self.count_run(b, Work::new(), never);
+                }
+                if let Some(tally) = tally.take_if(|it| it.position == position) {
+                    self.count_run(b, tally.work, tally.condition);
+                }
+                b.func[b.block].insts.push(inst);
             }
-            Rewrite::Keep
-        });
+            if let Some(tally) = tally {
+                self.count_run(b, tally.work, tally.condition);
+            }
+            b.func[b.block].terminator = terminator;
+        }
     }
 
-    /// Gives a basic block a tally, with a site for each kind of work that each line does in it.
-    fn count_runs(&mut self, func: &mut Function, block: Block) {
+    fn plan_tally(&self, func: &mut Function, block: Block) -> Tally {
         let insts = &func[block].insts;
         let ending = (insts.iter()).position(|&it| matches!(func[it].op, Op::Exit | Op::Trap(_)));
         let end = ending.unwrap_or(insts.len());
-        let mut work = BTreeMap::<(Loc, Event), u32>::new();
+        let mut work = Work::new();
         let mut add = |loc, event, amount| *work.entry((loc, event)).or_default() += amount;
         for &inst in &insts[..end] {
             let Inst { op, loc, .. } = func[inst];
@@ -142,6 +189,8 @@ impl<'a> Instrumenter<'a> {
                 add(loc, event, amount);
             }
         }
+        let last = insts[..end].last();
+        let ends_in_call = last.is_some_and(|&last| may_exit_in(self.module, func, last));
         let condition = match func[block].terminator {
             Terminator::Branch(condition, _) if ending.is_none() => {
                 let loc = branch_loc(func, block, condition);
@@ -151,18 +200,16 @@ impl<'a> Instrumenter<'a> {
             }
             _ => func.constant(Type::BOOL, 0),
         };
-        let Some((&(loc, _), _)) = work.last_key_value() else {
-            return;
-        };
-        let counter = self.sites.add_tally(work);
-        let counter = func.constant(Type::I32, counter.into());
-        let op = Op::Warp(Warp::CountRun);
-        let count = func.create(op, Type::VOID, &[counter, condition], loc);
-        let last = func[block].insts[..end].last();
-        let ends_in_call = last.is_some_and(|&last| may_exit_in(self.module, func, last));
-        func[block]
-            .insts
-            .insert(end - usize::from(ends_in_call), count);
+        Tally {
+            work,
+            condition,
+            position: end - usize::from(ends_in_call),
+        }
+    }
+
+    fn count_run(&mut self, b: &mut Builder, work: Work, condition: Value) {
+        let counter = b.i32(self.sites.add_tally(work));
+        b.push(Op::Warp(Warp::CountRun), Type::VOID, &[counter, condition]);
     }
 
     /// What an instruction counts as besides an operation, and how many times.

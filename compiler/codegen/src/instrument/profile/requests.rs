@@ -9,6 +9,7 @@
 //! load p align 4;   load p + 4;  load p + 8                  =>    three loads of 4 bytes
 //! ```
 
+use super::library::{HiddenLibrary, Marker};
 use crate::analysis::{Base, Place, Provenance, Writes, split_offset};
 use crate::ir::*;
 use cranelift_entity::SecondaryMap;
@@ -93,6 +94,34 @@ pub fn find(
     finder.transfers
 }
 
+/// The atomic that some uncounted code stands for, if `block` ends that code and it names one.
+pub fn of_marker(
+    library: &HiddenLibrary,
+    func: &Function,
+    provenance: &Provenance,
+    uses: &SecondaryMap<Value, u32>,
+    block: Block,
+) -> Vec<Transfer> {
+    let ends = func[block].insts.iter().copied();
+    let ends = ends.filter(|&inst| library.marker(func, inst) == Some(Marker::End));
+    let atomic = |end: Value| {
+        let (address, width) = (func[end].args[0], func.as_const(func[end].args[1])? as u32);
+        (width != 0).then(|| Transfer {
+            before: end,
+            direction: match uses[end] {
+                0 => Direction::Reduction,
+                _ => Direction::Atomic,
+            },
+            root: address,
+            offset: 0,
+            width,
+            extent: Extent::Single,
+            space: provenance.space(address),
+        })
+    };
+    ends.filter_map(atomic).collect()
+}
+
 struct Finder<'a> {
     module: &'a Module,
     func: &'a Function,
@@ -174,6 +203,7 @@ impl Finder<'_> {
     fn add_range(&mut self, inst: Value, direction: Direction, address: Value, align: u32) {
         let size = self.func[inst].args[2];
         let known_size = self.func.as_const(size).unwrap_or(1);
+        // The lowest bit that is set in any of the three is the greatest power of two that divides all.
         let width = 1 << (known_size | u64::from(align.max(1) | WIDEST)).trailing_zeros();
         if let Some(transfer) = self.transfer(inst, direction, address, width) {
             let extent = Extent::Range(size);

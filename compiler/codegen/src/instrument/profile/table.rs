@@ -8,7 +8,7 @@ use std::mem::offset_of;
 #[derive(Clone)]
 pub struct Sites {
     all: Vec<Site>,
-    counters_size: u32,
+    pub counters_size: u32,
     pub needs_order: bool,
 }
 

@@ -16,16 +16,19 @@
 //!
 //! Keeps: SSA form and a reducible control-flow graph, but not the normal form of loops.
 
+mod depth;
 mod spill;
 mod stack;
 mod waiters;
 
+pub use depth::counts_by_depth;
 pub use waiters::Waiters;
 
 use super::switch::switch;
 use super::{calls, debug};
 use crate::ir::*;
 use crate::opt;
+use depth::Depth;
 use stack::{CallStack, RETURN_POINT_SIZE, RecordLayout, Storage};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -78,12 +81,15 @@ pub fn flatten(module: &Module, waiters: &Waiters, kernel: &Function) -> Flatten
         (Storage::Fixed(needed.base), StackRequest::default())
     };
 
+    let is_profiled = func.insts().any(|inst| func[inst].op.is_count());
     let body = func.push_entry();
     let b = &mut Builder::at_entry(&mut func);
     let stack = CallStack::new(b, storage, record_align);
+    let depth = is_profiled.then(|| Depth::new(b));
     b.jump(body, &[]);
 
-    replace_calls(&mut func, waiters, &callees, &stack);
+    replace_calls(&mut func, waiters, &callees, &stack, depth);
+    depth.inspect(|it| it.pass_to_counts(&mut func));
     opt::ssa::repair(&mut func);
     opt::promote_allocas(&mut func);
     opt::make_reducible(&mut func);
@@ -175,6 +181,7 @@ fn replace_calls(
     waiters: &Waiters,
     callees: &BTreeMap<FuncId, Callee>,
     stack: &CallStack,
+    depth: Option<Depth>,
 ) {
     let mut copies = BTreeMap::<FuncId, MergedFunction>::new();
     let mut worklist = func.reverse_postorder();
@@ -182,9 +189,16 @@ fn replace_calls(
         let Some((position, callee)) = first_call(func, waiters, block) else {
             continue;
         };
-        let continuation = func.split_block(block, position + 1);
+        let mut continuation = func.split_block(block, position + 1);
         worklist.push(continuation);
         let call = func[block].insts.remove(position);
+        if let Some(depth) = depth {
+            depth.add(&mut Builder::new(func, block), 1);
+            let rest = std::mem::replace(&mut continuation, func.add_block());
+            let b = &mut Builder::new(func, continuation);
+            depth.add(b, -1);
+            b.jump(rest, &[]);
+        }
         let result = func.ty(call);
         let copy = copies
             .entry(callee)

@@ -72,7 +72,8 @@ impl Launch<'_> {
 
     fn demangle(&self, options: &DemangleOptions) -> String {
         // The demangler would take a C name such as `f` for a type.
-        let symbol = Symbol::new(self.symbol).ok();
+        // With `-dc`, a private kernel has a suffix after a dot.
+        let symbol = Symbol::new(self.symbol.split('.').next().unwrap_or_default()).ok();
         let symbol = symbol.filter(|_| self.symbol.starts_with("_Z"));
         let name = symbol.and_then(|symbol| symbol.demangle_with_options(options).ok());
         name.unwrap_or_else(|| self.symbol.into())

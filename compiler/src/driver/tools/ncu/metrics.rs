@@ -27,7 +27,7 @@ enum Form {
         divisor: String,
         scale: f64,
     },
-    /// The percentage of the count `whole` that the sum leaves.
+    /// The percentage of the count `whole` that the sum leaves. It is 100 if nothing was counted.
     Remainder {
         whole: &'static str,
     },
@@ -45,7 +45,7 @@ impl Metric {
                 Form::Times(factor) => (total * factor).to_string(),
                 Form::Quotient { divisor, scale } => quotient(total, sum(launch, divisor)?, *scale),
                 Form::Remainder { whole } => {
-                    let whole = sum(launch, whole)?;
+                    let whole = sum(launch, whole)?.max(1);
                     quotient(whole.checked_sub(total)?, whole, PERCENT)
                 }
             })

@@ -19,6 +19,7 @@ use std::ffi::OsString;
 use std::io::Read;
 use std::os::fd::AsRawFd;
 use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 use std::process::{Command, ExitCode, ExitStatus};
 
 /// A shell adds this to the number of a signal that has ended a program.
@@ -29,6 +30,15 @@ pub(super) fn main(arguments: &[OsString]) -> Result<ExitCode> {
         Job::Print(text) => return files::print(text).map(|()| ExitCode::SUCCESS),
         Job::Profile(options) => options,
     };
+    // The program would find out only at its exit, and could not make this command fail.
+    if let Some(name) = &options.export {
+        if name.contains(',') {
+            return Err(Error::new("the name after ncu's -o cannot have a comma"));
+        }
+        let folder = Path::new(name).parent().filter(|it| *it != Path::new(""));
+        tempfile::tempfile_in(folder.unwrap_or(".".as_ref()))
+            .map_err(files::cannot("write", name.as_ref()))?;
+    }
     let (status, log) = run_program(&options)?;
     let mut launches = launches::parse(&log)?;
     let has_launches = !launches.is_empty();

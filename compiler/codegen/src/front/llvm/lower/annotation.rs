@@ -68,6 +68,22 @@ impl Lowering<'_> {
         }
         Ok(())
     }
+
+    /// Gives the `const` variables of CUDA sources the space that they have on a GPU. Only
+    /// `--profile` can tell, and other builds gain from knowing that they never change.
+    pub(super) fn move_const_variables(&mut self) {
+        let units = self.program.units.iter();
+        let annotated = Vec::from_iter(units.map(|unit| annotated_constants(&unit.module)));
+        for (item, &id) in &self.variables {
+            let global = &mut self.module.globals[id];
+            if global.space == ir::Space::Constant
+                && self.options.of_source(item.unit).limits == Limits::Gpu
+                && !annotated[item.unit].contains(&item.symbol)
+            {
+                global.space = ir::Space::Global;
+            }
+        }
+    }
 }
 
 /// The symbols that `llvm.global.annotations` marks as `__constant__`.

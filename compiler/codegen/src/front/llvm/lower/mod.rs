@@ -169,6 +169,9 @@ impl<'p> Lowering<'p> {
                 Job::Variable(item, id) => self.initialize(item, id)?,
             }
         }
+        if self.options.profile {
+            self.move_const_variables();
+        }
         self.describe_statics();
         self.module.has_ptx = self.program.units.iter().any(|unit| unit.ptx.is_some());
         self.check_pointer_uses()?;
