@@ -43,6 +43,8 @@ printf '*:ap*.cu\n' > known
 KCC_CHECK_SUPPRESS=known ./app
 
 fails 1 env KCC_CHECK_SARIF=found.sarif ./app
+# A later process without reports leaves them there.
+KCC_CHECK_SARIF=found.sarif KCC_CHECK_SUPPRESS=known ./app
 python3 - << 'EOF'
 import json
 results = json.load(open("found.sarif"))["runs"][0]["results"]
@@ -60,8 +62,32 @@ kcc --exec compute-sanitizer --tool synccheck --error-exitcode 9 --target-proces
 contains said "ERROR SUMMARY: 0 errors"
 kcc --exec compute-sanitizer --leak-check full ./app > said
 contains said "never freed"
+TOOL=sync kcc --exec compute-sanitizer --tool synccheck --quiet --log-file '%q{TOOL}.log' ./app
+[ -e sync.log ] && [ ! -s sync.log ]
 fails 1 kcc --exec compute-sanitizer --save x ./app
 contains stderr "does not support --save"
+
+# Host code is checked only in objects that were compiled for that, and large buffers may come and go for ever.
+cat > cycle.cu << 'EOF'
+#include <fstream>
+#include <string>
+int main() {
+  for (int round = 0; round < 4000; round++) {
+    void* buffer;
+    if (cudaMalloc(&buffer, 1 << 20) || cudaFree(buffer)) return 2;
+  }
+  int mappings = 0;
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) mappings++;
+  return mappings < 8000 ? 0 : 3;
+}
+EOF
+kcc --check cycle.cu -o cycle
+./cycle
+kcc -c cycle.cu
+kcc --check cycle.o -o cycle
+fails 1 ./cycle
+contains stderr "some host code runs unchecked"
 
 # A program that uses only kcc.h links no checker unless it needs one, and never seems checked without it.
 srad=$ROOT/examples/srad

@@ -1,5 +1,8 @@
 // Counts that are worked out by hand. `profile.sh` compares each line's `COUNTS` with the JSON report.
+#include <cooperative_groups.h>
 #include <cstdio>
+#include <cuda_fp16.h>
+#include <cuda_pipeline.h>
 
 struct alignas(8) Pair { float a, b; };
 struct Big { int words[40]; };
@@ -118,6 +121,44 @@ __device__ float descend(const float* in, int depth) {
 }
 __global__ void recursive(const float* in, float* out, int depth) { out[threadIdx.x] = descend(in + threadIdx.x, depth); }
 
+// Threads at different depths are in different calls, and meet again once those have returned.
+__device__ float find(const float* in, int depth) {
+  if (depth == 0) return *in;  // COUNTS global_load_requests=4 global_load_sectors=16
+  return find(in + 32, depth - 1) + 1;
+}
+__global__ void uneven(const float* in, float* out) {
+  int t = threadIdx.x;
+  float found = t < 31 ? find(in + t, t % 4) : 0;
+  out[t] = found;  // COUNTS global_store_requests=1
+}
+
+// What kcc does in its own way counts as what a GPU does in its place, or not at all.
+__device__ const float weights[32] = {1, 2, 3};
+__global__ void library(float4* in, float* out, __half2* sums) {
+  __shared__ float4 tile[64];
+  int t = threadIdx.x;
+  float s, c;
+  sincosf(weights[t], &s, &c);  // COUNTS flops=64 branches=0 global_load_sectors=4 constant_load_requests=0
+  sincospif(s, out + t, &s);  // COUNTS fp32_special=64 flops=64 global_store_requests=1
+  out[t + 32] = ldexpf(s, t);  // COUNTS fp32_special=32 fp64_mul=0
+  out[t + 64] = roundf(c);  // COUNTS fp32_special=32 fp32_add=0
+  atomicAdd(sums, __half2{});  // COUNTS global_reduction_requests=1 global_reduction_collisions=31 branches=0 flops=0
+  out[t] = __half2float(atomicAdd(&sums[t].x, __half{}));  // COUNTS global_atomic_requests=1 global_atomic_bytes=64
+  __pipeline_memcpy_async(tile + t, in + t, 16);  // COUNTS global_load_requests=1 shared_store_requests=1 shared_store_conflicts=0
+  unsigned to = __cvta_generic_to_shared(tile + 32 + t);
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(in + 32 + t));  // COUNTS shared_store_requests=1
+  cooperative_groups::this_grid().sync();  // COUNTS barriers=2 global_load_requests=0 global_atomic_requests=0 branches=0
+  out[t] = tile[63 - t].x + tile[t].y;
+}
+
+// The threads that spin must not starve the one that holds the lock.
+__global__ void locked(int* lock, int* total) {
+  while (atomicCAS(lock, 0, 1) != 0) {}
+  *(volatile int*)total += 1;  // COUNTS global_store_threads=32
+  __threadfence();
+  atomicExch(lock, 0);
+}
+
 // Where a thread stores depends on the order of the blocks.
 __global__ void compact(int* next, int* out) {
   if (threadIdx.x % (2 + blockIdx.x % 5) == 0) out[atomicAdd(next, 1)] = 1;  // </code><script>alert("&")</script>
@@ -135,6 +176,9 @@ int main() {
   rows<<<2, dim3(16, 5)>>>(in, out);
   box<<<1, dim3(5, 3, 3)>>>(out);
   recursive<<<1, 32>>>(in, out, 3);
+  uneven<<<1, 32>>>(in, out);
+  library<<<1, 32>>>((float4*)in, out, (__half2*)out + 256);
+  locked<<<1, 32>>>((int*)in + 1, (int*)out);
   compact<<<1000, 128>>>((int*)in, (int*)out);
   // The report waits for this launch.
   atomics<<<1, 32>>>((int*)in);

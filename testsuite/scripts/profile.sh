@@ -2,7 +2,7 @@
 source "$(dirname "$0")/common.bash"
 
 cp "$ROOT/testsuite/scripts/profile.cu" .
-kcc --profile --verify profile.cu -o app
+kcc --profile -arch=sm_80 --verify profile.cu -o app
 KCC_THREADS=4 KCC_PROFILE_OUTPUT=counts.json,report.html ./app 2> table
 python3 - << 'EOF'
 import json, re
@@ -25,7 +25,7 @@ contains report.html '<title>Roofline</title>'
 KCC_THREADS=1 KCC_PROFILE_OUTPUT=alone.json ./app 2> /dev/null
 cmp counts.json alone.json
 for flags in '--simd off' '--simd 128 --disable hoist,unroll'; do
-    kcc --profile $flags profile.cu -o other
+    kcc --profile -arch=sm_80 $flags profile.cu -o other
     KCC_PROFILE_OUTPUT=other-%p.json ./other 2> /dev/null
     cmp counts.json other-[0-9]*.json
     rm other-*.json
@@ -108,6 +108,8 @@ fails 1 kcc --exec ncu --metrics $sectors,gpu__time_duration.sum ./counted
 contains stderr 'does not count the metric gpu__time_duration.sum'
 fails 1 kcc --exec ncu --section SpeedOfLight ./counted
 contains stderr SpeedOfLight
+fails 1 kcc --exec ncu -o missing/report ./counted
+contains stderr "cannot write"
 fails 1 kcc --exec ncu true
 contains stderr 'no kernel was profiled'
 fails 2 kcc --exec ncu ./counted two arguments > /dev/null

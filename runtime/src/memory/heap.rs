@@ -39,6 +39,8 @@ pub(super) struct Heap {
     /// The size classes of the latest large allocations that were unmapped.
     given_up: VecDeque<usize>,
     stagger: usize,
+    /// The starts of the large allocations that have been retired, oldest first.
+    retired: VecDeque<usize>,
 }
 
 /// Rounds up by at most an eighth.
@@ -76,6 +78,7 @@ impl Heap {
             allowance: SPARE_AT_FIRST,
             given_up: VecDeque::new(),
             stagger: 0,
+            retired: VecDeque::new(),
         }
     }
 
@@ -150,14 +153,24 @@ impl Heap {
         }
     }
 
-    /// Frees an allocation whose addresses must never be handed out again.
-    pub(super) fn retire(&mut self, start: usize, size: usize, apart: bool) {
+    /// Frees an allocation whose addresses must not be handed out again, so that a late access can
+    /// be told from any other. Returns the start of an earlier one for which that no longer holds.
+    pub(super) fn retire(&mut self, start: usize, size: usize, apart: bool) -> Option<usize> {
+        /// Each takes several of the 65,530 mappings that Linux allows a process by default.
+        const MOST_RETIRED: usize = 1024;
         let class = size_class(size);
         match class {
-            LARGE.. => self.large[&start].mapping.retire(),
+            LARGE.. => {
+                self.discard(start, size);
+                self.retired.push_back(start);
+            }
             _ if apart => self.small.retire(start - class..start + 2 * class),
             _ => self.small.retire(start..start + footprint(class)),
         }
+        let is_full = self.retired.len() > MOST_RETIRED;
+        let oldest = self.retired.pop_front_if(|_| is_full)?;
+        self.large.remove(&oldest);
+        Some(oldest)
     }
 
     /// The bytes that are free and may be resident.

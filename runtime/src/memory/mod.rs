@@ -320,7 +320,9 @@ pub(crate) fn free(start: usize, kinds: &[Kind]) -> bool {
     if allocation.kind != Kind::Registered {
         table.allocated[allocation.device().index()] -= allocation.charge();
         if module::any_is_checked() {
-            table.heap.retire(start, allocation.size, allocation.apart);
+            if let Some(forgotten) = table.heap.retire(start, allocation.size, allocation.apart) {
+                table.allocations.remove(&forgotten);
+            }
             let freed = Allocation {
                 freed: true,
                 freed_by,

@@ -14,9 +14,6 @@ unsafe impl Send for Mapping {}
 // SAFETY: a shared mapping hands out only raw pointers, and its fields never change.
 unsafe impl Sync for Mapping {}
 
-const ACCESS: i32 = libc::PROT_READ | libc::PROT_WRITE;
-const FLAGS: i32 = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-
 impl Mapping {
     /// For memory that is mostly never touched, where huge pages would be wasted.
     pub(crate) fn sparse(size: usize) -> Option<Mapping> {
@@ -28,8 +25,12 @@ impl Mapping {
     /// The caller decides whether the machine has that much memory. The system is not asked to
     /// promise it, since it would also count padding and rounding that are never touched.
     pub(crate) fn new(size: usize) -> Option<Mapping> {
+        let (access, flags) = (
+            libc::PROT_READ | libc::PROT_WRITE,
+            libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE,
+        );
         // SAFETY: a new anonymous mapping at an address of the kernel's choice disturbs nothing.
-        let start = unsafe { libc::mmap(std::ptr::null_mut(), size, ACCESS, FLAGS, -1, 0) };
+        let start = unsafe { libc::mmap(std::ptr::null_mut(), size, access, flags, -1, 0) };
         NonNull::new(start.cast())
             .filter(|_| start != libc::MAP_FAILED)
             .map(|start| Mapping { start, size })
@@ -70,23 +71,6 @@ impl Mapping {
     /// Gives the memory back to the system, but keeps the addresses. They read as zeros afterwards.
     pub(crate) fn discard(&self) {
         self.discard_within(0..self.size);
-    }
-
-    /// As [`Mapping::discard`], for memory that is unlikely to be touched again. A process may have
-    /// only so many mappings, and the system joins neighbours that are fresh and alike into one.
-    pub(crate) fn retire(&self) {
-        // SAFETY: the pages are ours, and only raw pointers refer to them.
-        unsafe {
-            libc::mmap(
-                self.start().cast(),
-                self.size,
-                ACCESS,
-                FLAGS | libc::MAP_FIXED,
-                -1,
-                0,
-            )
-        };
-        self.advise(0..self.size, libc::MADV_NOHUGEPAGE);
     }
 
     /// Gives back the pages that lie wholly within `bytes`. They read as zeros afterwards.

@@ -8,6 +8,7 @@
 //! they outlast inlining.
 
 use super::{float_event, precision};
+use crate::analysis::Control;
 use crate::ir::*;
 use crate::opt;
 use cranelift_entity::EntitySet;
@@ -143,8 +144,15 @@ fn separate_stores(module: &mut Module, id: FuncId) {
     };
     let stores = Vec::from_iter(func.insts().filter(|&it| !is_pure(module, func, it)));
     let position = |address: Value| func.params().iter().position(|&it| it == address);
+    let control = Control::new(func);
+    let homes = control.cfg.homes(func);
+    let always_runs = |inst| {
+        homes[inst]
+            .expand()
+            .is_some_and(|it| control.dominators.dominates(it, last))
+    };
     let target = |&store: &Value| match func[store].op {
-        Op::Store(_) if func[last].insts.contains(&store) => position(func[store].args[0]),
+        Op::Store(_) if always_runs(store) => position(func[store].args[0]),
         _ => None,
     };
     let targets = Vec::from_iter(stores.iter().filter_map(target));
@@ -158,7 +166,9 @@ fn separate_stores(module: &mut Module, id: FuncId) {
     let b = &mut Builder::at_entry(&mut wrapper);
     let mut compute = |b: &mut Builder, result: Value| {
         let mut part = original.clone();
-        part[last].insts.retain(|inst| !stores.contains(inst));
+        for &block in &control.cfg.order {
+            part[block].insts.retain(|inst| !stores.contains(inst));
+        }
         part[last].terminator = Terminator::Return(Some(result));
         opt::remove_dead(module, &mut part);
         let ty = original.ty(result);

@@ -8,12 +8,16 @@ use crate::front::gpu::nvvm;
 use crate::front::library::sign::Sign;
 use crate::front::llvm::syntax::{Inst, Update};
 use crate::ir::{Atomic, Binary, Compare, Edge, Flags, Op, Order, Unary};
+use crate::options::Limits;
 
 impl Body<'_, '_> {
     /// As on a GPU, each element of a vector is updated on its own.
     pub(super) fn update_instruction(&mut self, inst: &Inst, update: Update) -> Result<Pieces> {
         let mut target = self.location(inst, inst.ty)?;
-        if inst.flags.contains(syntax::Flags::ACQUIRE) {
+        // Clang gives `atomicInc` and `atomicDec` the strongest order, though they release nothing.
+        let is_wrapping = matches!(update, Update::Increment | Update::Decrement);
+        let is_cuda = self.cx.options.of_source(self.item.unit).limits == Limits::Gpu;
+        if inst.flags.contains(syntax::Flags::ACQUIRE) || is_wrapping && is_cuda {
             target.order = Order::Acquire;
         }
         let mut pieces = Pieces::new();
