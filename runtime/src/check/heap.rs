@@ -20,10 +20,9 @@ pub(crate) fn allocate(size: usize, alignment: usize) -> *mut c_void {
     memory::allocate(size, Kind::DeviceHeap, 0).map_or(std::ptr::null_mut(), <*mut u8>::cast)
 }
 
-/// Returns false if the pointer is not from [`allocate`], so that it may be the C library's.
-pub(crate) fn free(pointer: *mut c_void) -> bool {
-    memory::free(pointer.addr(), &[Kind::DeviceHeap]);
-    allocation_at(pointer.addr()).is_some()
+/// `address` came from [`allocate`].
+pub(crate) fn free(address: usize) {
+    memory::free(address, &[Kind::DeviceHeap]);
 }
 
 fn allocation_at(start: usize) -> Option<memory::Allocation> {

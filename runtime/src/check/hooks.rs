@@ -19,7 +19,7 @@ pub(crate) struct Hooks {
     pub(crate) leave: fn(&mut Block),
     pub(crate) as_listener: fn(&mut Block) -> &mut dyn Listener,
     pub(crate) allocate: fn(usize, usize) -> *mut c_void,
-    pub(crate) free: fn(*mut c_void) -> bool,
+    pub(crate) free: fn(usize),
 }
 
 /// Hears what the threads of a block that is scheduled at run time are doing.

@@ -1,20 +1,22 @@
-//! `malloc` and `free` in device code. The memory is the host's, up to the limit that a CUDA
-//! program has set for the current context.
+//! `malloc` and `free` in device code. They give memory up to the limit that a CUDA program has
+//! set for the current context.
 
 use std::collections::BTreeMap;
 use std::ffi::c_void;
+use std::ops::Range;
 use std::ptr::null_mut;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+use crate::abi;
 use crate::check::hooks;
 use crate::context::{self, Context};
+use crate::memory::pieces::Pieces;
 use crate::sys::escape::Shield;
 use crate::sys::fork::Global;
-use crate::{abi, module};
 
 const SHARDS: usize = 32;
-/// Addresses that differ only in this many low bits are in one shard. The C library gives each
-/// thread its own pages, so workers seldom want the same lock.
+/// Addresses that differ only in this many low bits are in one shard. Each thread has an arena of
+/// its own as a rule, so workers seldom want the same lock.
 const SHARD_BITS: u32 = 16;
 /// The least alignment of an allocation, and so the least that one takes of the heap.
 const GRANULE: usize = 16;
@@ -24,7 +26,17 @@ struct Live {
     context: Context,
     /// What it takes of that context's heap.
     taken: usize,
+    /// `None` if the memory is the checker's.
+    piece: Option<Piece>,
 }
+
+/// The memory that holds an allocation.
+struct Piece {
+    arena: &'static Global<Pieces>,
+    bytes: Range<usize>,
+}
+
+static ARENAS: [Global<Pieces>; SHARDS] = [const { Global::new(Pieces::new()) }; SHARDS];
 
 /// By their addresses.
 static LIVE: [Global<BTreeMap<usize, Live>>; SHARDS] =
@@ -87,41 +99,58 @@ fn allocate(size: usize, alignment: usize) -> *mut c_void {
         return null_mut();
     }
     let _shield = Shield::raise();
-    let pointer = match hooks::active() {
-        Some(checker) => (checker.allocate)(size, alignment),
-        // SAFETY: the alignment is a power of two, and the size is a multiple of it.
-        None => unsafe { libc::aligned_alloc(alignment, taken) },
+    let (pointer, piece) = match hooks::active() {
+        Some(checker) => ((checker.allocate)(size, alignment), None),
+        None => {
+            let piece = Piece::new(taken.saturating_add(alignment - GRANULE));
+            let start = piece.as_ref().map_or(0, |it| it.bytes.start);
+            let address = start.next_multiple_of(alignment);
+            (std::ptr::with_exposed_provenance_mut(address), piece)
+        }
     };
     if pointer.is_null() {
         heap.used.fetch_sub(taken, Relaxed);
     } else {
-        shard(pointer)
-            .lock()
-            .insert(pointer.expose_provenance(), Live { context, taken });
+        let live = Live {
+            context,
+            taken,
+            piece,
+        };
+        shard(pointer).lock().insert(pointer.addr(), live);
     }
     pointer
 }
 
-/// # Safety
-/// `pointer` is null, or came from `kcc1_malloc` and has not been freed.
-pub(crate) unsafe extern "C" fn kcc1_free(pointer: *mut c_void) {
-    let _shield = Shield::raise();
-    match shard(pointer).lock().remove(&pointer.addr()) {
-        Some(Live { context, taken }) => _ = context.heap().used.fetch_sub(taken, Relaxed),
-        // A second `free` must not reach the C library, which would end the process.
-        None if !module::any_is_checked() => return,
-        None => {}
+impl Piece {
+    fn new(size: usize) -> Option<Piece> {
+        static NEXT_ARENA: AtomicUsize = AtomicUsize::new(0);
+        thread_local!(static ARENA: usize = NEXT_ARENA.fetch_add(1, Relaxed) % SHARDS);
+        // Rounding a larger size up to whole pages could overflow.
+        isize::try_from(size).ok()?;
+        let arena = &ARENAS[ARENA.with(|&index| index)];
+        let start = arena.lock().allocate(size)?;
+        Some(Piece {
+            arena,
+            bytes: start..start + size,
+        })
     }
-    // SAFETY: the caller's promise.
-    unsafe { release(pointer) }
 }
 
 /// # Safety
-/// `pointer` is null, or came from `kcc1_malloc` and has not been released.
-unsafe fn release(pointer: *mut c_void) {
-    if !hooks::active().is_some_and(|checker| (checker.free)(pointer)) {
-        // SAFETY: the caller's promise.
-        unsafe { libc::free(pointer) }
+/// The memory at `pointer` is not used afterwards. One that is null or has been freed is ignored.
+pub(crate) unsafe extern "C" fn kcc1_free(pointer: *mut c_void) {
+    let _shield = Shield::raise();
+    let live = shard(pointer).lock().remove(&pointer.addr());
+    if let Some(live) = live {
+        live.context.heap().used.fetch_sub(live.taken, Relaxed);
+        release(pointer.addr(), live);
+    }
+}
+
+fn release(address: usize, live: Live) {
+    match live.piece {
+        Some(Piece { arena, bytes }) => arena.lock().free(bytes.start, bytes.len()),
+        None => _ = hooks::active().map(|checker| (checker.free)(address)),
     }
 }
 
@@ -134,21 +163,12 @@ pub(crate) unsafe fn free_heap() {
     let mut live = Vec::new();
     for shard in &LIVE {
         let mut shard = shard.lock();
-        live.extend(
-            shard
-                .extract_if(.., |_, it| it.context == context)
-                .map(|(address, _)| address),
-        );
+        live.extend(shard.extract_if(.., |_, it| it.context == context));
     }
     context.heap().used.store(0, Relaxed);
     context.heap().has_been_used.store(false, Relaxed);
-    for &address in &live {
-        // SAFETY: it came from `kcc1_malloc`, and the caller promises the rest.
-        unsafe { release(std::ptr::with_exposed_provenance_mut(address)) }
+    for (address, live) in live {
+        release(address, live);
     }
-    #[cfg(target_env = "gnu")]
-    if !live.is_empty() {
-        // SAFETY: this only returns free pages to the system.
-        unsafe { libc::malloc_trim(0) };
-    }
+    ARENAS.iter().for_each(|arena| arena.lock().trim());
 }

@@ -4,6 +4,7 @@ pub(crate) mod advice;
 mod heap;
 pub(crate) mod mapped;
 mod padded;
+pub(crate) mod pieces;
 mod slabs;
 mod transfer;
 pub(crate) mod variables;
