@@ -338,4 +338,14 @@ impl Module {
             op => !op.is_pure() && !op.is_plain_load(),
         }
     }
+
+    /// As [`Module::has_effect`], but for hints to the CPU, which no thread can observe.
+    pub fn has_visible_effect(&self, function: &Function, inst: Value) -> bool {
+        function[inst].op != Op::Prefetch && self.has_effect(function, inst)
+    }
+
+    /// The functions that are defined here.
+    pub fn bodies(&self) -> impl Iterator<Item = &Function> {
+        self.functions.values().flat_map(|decl| &decl.body)
+    }
 }

@@ -297,7 +297,9 @@ pub const HEADER_SIZE: usize = 1024;
 /// Where shared memory starts in a frame: static, then dynamic. The bytes between it and the header
 /// are unused, so that a store at a negative index does not derail the launch. Objects of version 1
 /// have no such gap, and the runtime does not look at their shared memory.
-pub const SHARED_OFFSET: usize = HEADER_SIZE + (64 << 10);
+pub const SHARED_OFFSET: usize = HEADER_SIZE + SHARED_GAP;
+/// As much as a GPU has of shared memory, roughly.
+const SHARED_GAP: usize = 64 << 10;
 /// The room for static and dynamic shared memory together. The rest of the frame follows it.
 pub const SHARED_CAPACITY: usize = 256 << 10;
 

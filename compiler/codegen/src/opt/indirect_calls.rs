@@ -15,7 +15,7 @@ const MAX_CALLEES: usize = 16;
 /// The functions that may be called through a pointer.
 pub fn address_taken(module: &Module) -> EntitySet<FuncId> {
     let mut taken = EntitySet::new();
-    for func in module.functions.values().flat_map(|decl| &decl.body) {
+    for func in module.bodies() {
         for inst in func.insts() {
             if let Op::FuncAddr(id) = func[inst].op {
                 taken.insert(id);

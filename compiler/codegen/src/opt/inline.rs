@@ -35,8 +35,7 @@ const GROWTH_FACTOR: usize = 16;
 const MAX_ROUNDS: usize = 6;
 
 pub fn inline(module: &mut Module, mut clean_up: impl FnMut(&Module, FuncId, &mut Function)) {
-    let bodies = module.functions.values().flat_map(|decl| &decl.body);
-    let module_size: usize = bodies.map(body_size).sum();
+    let module_size: usize = module.bodies().map(body_size).sum();
     let mut inliner = Inliner {
         graph: CallGraph::prune(module),
         sizes: SecondaryMap::new(),

@@ -9,8 +9,8 @@ use crate::ir::{Flags, Function, Module, Op, Order};
 pub fn forget_restrict(module: &Module, func: &mut Function) {
     let synchronizes = func.insts().any(|inst| match func[inst].op {
         Op::Store(access) => access.order > Order::Plain,
-        Op::MemCopy { .. } | Op::MemSet { .. } | Op::Trap(_) | Op::Exit | Op::Prefetch => false,
-        _ => module.has_effect(func, inst),
+        Op::MemCopy { .. } | Op::MemSet { .. } | Op::Trap(_) | Op::Exit => false,
+        _ => module.has_visible_effect(func, inst),
     });
     if synchronizes {
         for inst in func.values.values_mut() {

@@ -48,11 +48,9 @@ pub fn refuse_unsupported(module: &mut Module) -> Result<()> {
         return Ok(());
     }
     drop_unreached(module);
-    let bodies = module
-        .functions
-        .values()
-        .filter_map(|decl| decl.body.as_ref());
-    let insts = bodies.flat_map(|body| body.insts().map(move |inst| &body[inst]));
+    let insts = module
+        .bodies()
+        .flat_map(|body| body.insts().map(move |inst| &body[inst]));
     let survivors = insts.filter_map(|inst| match inst.op {
         Op::Call(callee) if module.unsupported.contains_key(&callee) => Some((callee, inst.loc)),
         _ => None,

@@ -14,14 +14,6 @@ pub fn body(module: &Module, id: FuncId) -> &Function {
     body.expect("the function is no import")
 }
 
-/// The bodies of all defined functions, kernels included.
-pub fn bodies(module: &Module) -> impl Iterator<Item = &Function> {
-    module
-        .functions
-        .values()
-        .filter_map(|decl| decl.body.as_ref())
-}
-
 /// Wraps each import whose address is taken in a device function. An indirect call passes the
 /// frame, which the import itself would not expect.
 ///

@@ -252,9 +252,9 @@ impl Search<'_> {
             }
             (Op::MemCopy { .. }, _) if args[..2].iter().all(is_apart) => Exposure::None,
             (Op::MemSet { .. }, _) if is_apart(&args[0]) => Exposure::None,
-            (Op::Trap(_) | Op::Exit | Op::Prefetch, _) => Exposure::None,
+            (Op::Trap(_) | Op::Exit, _) => Exposure::None,
             _ if synchronizes_in_block(op) => Exposure::None,
-            _ if self.module.has_effect(self.func, inst) => Exposure::Announces,
+            _ if self.module.has_visible_effect(self.func, inst) => Exposure::Announces,
             _ => Exposure::None,
         }
     }

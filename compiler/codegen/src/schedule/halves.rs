@@ -12,7 +12,6 @@
 //! the other.
 //! Keeps: the control-flow graph.
 
-use super::calls;
 use super::polling::{self, Observers};
 use crate::analysis::{Control, Provenance};
 use crate::ir::wide;
@@ -27,8 +26,8 @@ struct Halves {
 }
 
 pub fn join_if_any_loop_polls(module: &mut Module, observers: &Observers) {
-    let has_halves = calls::bodies(module).any(|func| !find_halves(func).is_empty());
-    if !has_halves || !calls::bodies(module).any(|func| polls(module, observers, func)) {
+    let has_halves = module.bodies().any(|func| !find_halves(func).is_empty());
+    if !has_halves || !module.bodies().any(|func| polls(module, observers, func)) {
         return;
     }
     for id in module.functions.keys() {

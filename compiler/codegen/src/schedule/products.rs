@@ -11,7 +11,6 @@
 //!
 //! A gang that is a whole warp needs none of this (`vector/emit/product.rs`).
 
-use super::calls;
 use super::frame::{self, FrameLayout};
 use crate::ir::*;
 use kcc_abi::matrix::{self, MAX_FACTOR_REGISTERS, MAX_SUM_REGISTERS};
@@ -27,7 +26,7 @@ pub fn has_any(func: &Function) -> bool {
 
 /// Imports the runtime's kernels, if any function has a product.
 pub fn declare_kernels(module: &mut Module) {
-    if calls::bodies(module).any(has_any) {
+    if module.bodies().any(has_any) {
         let params = [Type::I32, Type::I64, Type::I64, Type::I64];
         module.import(matrix::PRODUCT, &params, Type::VOID, Effects::Any);
         module.import(

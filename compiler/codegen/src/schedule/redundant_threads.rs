@@ -40,7 +40,6 @@ fn needs_every_thread(module: &Module, func: &Function, inst: Value) -> bool {
             !module.functions[callee].pure || module.functions[callee].body.is_some()
         }
         Op::Barrier | Op::MemCopy { .. } | Op::MemSet { .. } | Op::Trap(_) | Op::Exit => false,
-        Op::Prefetch => false,
-        _ => module.has_effect(func, inst),
+        _ => module.has_visible_effect(func, inst),
     }
 }

@@ -74,7 +74,10 @@ impl GangBody {
             }
         }
         self.func.insts().all(|inst| {
-            let is_narrow = self.func[inst].op.access().is_some_and(|it| it.bytes < 4);
+            let is_narrow = self.func[inst]
+                .op
+                .access()
+                .is_some_and(|it| usize::from(it.bytes) < size_of::<u32>());
             !is_narrow || self.groups.of(inst).is_some_and(|id| groups.contains(&id))
         })
     }

@@ -151,8 +151,7 @@ pub(super) fn conflicts(
         Op::Store(access) if access.order <= Order::Plain => {
             provenance.may_alias(func, inst, member)
         }
-        Op::Prefetch => false,
-        _ => module.has_effect(func, inst),
+        _ => module.has_visible_effect(func, inst),
     }
 }
 

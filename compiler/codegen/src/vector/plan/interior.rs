@@ -93,8 +93,7 @@ impl Interior {
             for &inst in &func[block].insts {
                 search.visit(inst, is_certain, is_eligible(inst));
                 let op = func[inst].op;
-                let may_not_return =
-                    module.has_effect(func, inst) && op.access().is_none() && op != Op::Prefetch;
+                let may_not_return = module.has_visible_effect(func, inst) && op.access().is_none();
                 is_certain &= !may_not_return;
             }
             if is_certain {
