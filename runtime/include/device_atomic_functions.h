@@ -18,8 +18,14 @@ template <class _Tp> __KCC_DEVICE _Tp __compare_and_swap(_Tp *__address, _Tp __e
     __KCC_FALLBACK __KCC_DEVICE T name(T *__address, __VA_ARGS__) { return result; }         \
     __KCC_FALLBACK __KCC_DEVICE T name##_block(T *__address, __VA_ARGS__) { return result; } \
     __KCC_FALLBACK __KCC_DEVICE T name##_system(T *__address, __VA_ARGS__) { return result; }
-/* These order nothing in CUDA. kcc compiles this order as its strongest, but is free to defer an unused update. */
-#define __KCC_UPDATE(name, T, builtin) __KCC_ATOMIC(name, T, builtin(__address, __value, __ATOMIC_ACQUIRE), T __value)
+/* These order nothing in CUDA. kcc compiles `acquire` as its strongest order, but is free to defer an unused update. One
+   for the system may be a signal to the host, so it gets an order that is never deferred, and that the checker heeds. */
+#define __KCC_UPDATE_AS(name, T, builtin, order) \
+    __KCC_FALLBACK __KCC_DEVICE T name(T *__address, T __value) { return builtin(__address, __value, order); }
+#define __KCC_UPDATE(name, T, builtin)                          \
+    __KCC_UPDATE_AS(name, T, builtin, __ATOMIC_ACQUIRE)         \
+    __KCC_UPDATE_AS(name##_block, T, builtin, __ATOMIC_ACQUIRE) \
+    __KCC_UPDATE_AS(name##_system, T, builtin, __ATOMIC_ACQ_REL)
 #define __KCC_SWAP(T) \
     __KCC_ATOMIC(atomicCAS, T, __kcc::__compare_and_swap(__address, __expected, __value), T __expected, T __value)
 #define __KCC_ORDERED_AND_BITWISE(T)               \
@@ -51,6 +57,7 @@ __KCC_ATOMIC(atomicExch, float, __kcc::__bit_cast<float>(atomicExch((int *)__add
 #undef __KCC_ORDERED_AND_BITWISE
 #undef __KCC_SWAP
 #undef __KCC_UPDATE
+#undef __KCC_UPDATE_AS
 #undef __KCC_ATOMIC
 
 #endif

@@ -33,6 +33,9 @@ __global__ void bits(const int* unset, const int* set, Fields* fields, int* out)
   out[1] = any;
   int before = set[0] + unset[1];
   out[2] = before - unset[2];
+  int best;
+  if (set[0] > 5) best = 1;
+  out[3] = best + 1;
 }
 
 // Only the first half of the tile is ever set. These reads can race with nothing, so most are checked in place.

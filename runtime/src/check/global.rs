@@ -156,14 +156,15 @@ impl Block {
     }
 
     /// Such a write may tell another kernel or the host how far this one has come. An atomic
-    /// update with no fence before it is taken for a sum.
+    /// update that releases nothing is taken for a sum.
     #[inline(never)]
     fn note_strong_write(&self, gang: &Gang, traits: Traits) {
         let is_store = !gang.is(access::READ);
         if is_store {
             self.launch.note_signal();
         }
-        if traits.has(Traits::SHARED_WITH_HOST) && (is_store || self.order.has_fenced) {
+        let releases = self.order.has_fenced || gang.is(access::RELEASE);
+        if traits.has(Traits::SHARED_WITH_HOST) && (is_store || releases) {
             self.launch.note_signal_to_host();
         }
     }

@@ -87,7 +87,9 @@ impl Tags {
         let mut tags = Tags {
             only_packed: func.insts().filter(is_packed).collect_set(),
             of: FxHashMap::default(),
-            unread: reached(markers, &|user| func[user].op == Op::BlockParam),
+            unread: reached(markers, &|user| {
+                matches!(func[user].op, Op::BlockParam | Op::Select)
+            }),
             computed: EntitySet::new(),
             tagged_params: SecondaryMap::new(),
         };
@@ -275,7 +277,10 @@ impl Tags {
                 return Some(b.binary(Binary::UMin, tags[0]?, tags[1]?));
             }
             (Op::Select, _) => {
-                let chosen = b.select(args[0], tag_of(1), tag_of(2));
+                // A choice stands for an assignment in an arm, which reads nothing.
+                let [first, second] =
+                    [1, 2].map(|it| self.of.get(&args[it]).map_or(set, |&tag| tag));
+                let chosen = b.select(args[0], first, second);
                 let choice = b.binary_imm(Binary::And, tag_of(0), (!tag::COPIED).into());
                 return Some(b.binary(Binary::UMax, chosen, choice));
             }
