@@ -70,6 +70,7 @@ fuzz:
 wheel: program = $(abspath $(CARGO_TARGET_DIR))$(TARGET:%=/%)/release/kcc
 wheel: LIBRARIES := $(LIBRARIES)$(TARGET:%=-%)
 wheel: export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER ?= aarch64-linux-gnu-gcc
+wheel: export EMULATOR ?= $(if $(TARGET),qemu-aarch64 -L /usr/aarch64-linux-gnu)
 wheel:
 	$(CARGO) build --release --locked -p kcc $(TARGET:%=--target %)
 	$(BUILD_LIBRARIES) KCC="$(program)"

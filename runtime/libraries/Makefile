@@ -1,5 +1,6 @@
 # Builds each math library as an archive and as a shared object, in $(OUT)/lib.
-# The Makefile at the top runs this one. With TARGET, it makes archives for another machine.
+# The Makefile at the top runs this one. With TARGET, it makes archives for another machine. It makes that machine's
+# shared objects too if KCC is built for it, and EMULATOR is a command that runs such programs.
 
 # Each library, with the version in the name of its shared object in CUDA 12.
 SONAMES = cublas.so.12 cublasLt.so.12 cufft.so.11 curand.so.10 cusolver.so.11 cusparse.so.12
@@ -24,7 +25,7 @@ all:
 	mkdir -p "$(OUT)/lib"
 	$(MAKE) -s files
 
-files: $(NAMES:%=$(OUT)/lib/lib%_static.a) $(if $(TARGET),,$(NAMES:%=$(OUT)/lib/lib%.so))
+files: $(NAMES:%=$(OUT)/lib/lib%_static.a) $(if $(if $(TARGET),$(EMULATOR),native),$(NAMES:%=$(OUT)/lib/lib%.so))
 
 lint:
 	$(CARGO) fmt --all --check
@@ -51,6 +52,6 @@ $(OUT)/lib/lib%.so: soname = lib$(call soname_of,$*)
 $(OUT)/lib/lib%.so: $(OUT)/%.o $(wildcard $(KCC))
 	echo '$(soname) { global: $**; local: *; };' > $(OUT)/$*.map
 	rm -f $(@D)/$(soname)
-	$(CC) -shared -o $(@D)/$(soname) $< $$("$(KCC)" --libs) \
+	$(if $(TARGET),$(TOOLS)gcc,$(CC)) -shared -o $(@D)/$(soname) $< $$($(EMULATOR) "$(KCC)" --libs) \
 	    -Wl,-soname,$(soname),--version-script=$(OUT)/$*.map,--gc-sections,-z,defs,-z,now
 	ln -sf $(soname) $@
