@@ -316,8 +316,9 @@ impl Scheduler<'_> {
         if threads.count_ones() > warp.gathered {
             (warp.gathered, warp.catch_up_polls) = (threads.count_ones(), 0);
         }
+        // Only a poller's next count can tell whether it is behind another count.
         let behind = bits(warp.polling)
-            .filter(|&lane| resume[lane] < point)
+            .filter(|&lane| is_count || resume[lane] < point)
             .fold(0, |all, lane| all | 1 << lane);
         if behind != 0 && warp.catch_up_polls < CATCH_UP_POLLS {
             warp.catch_up_polls += 1;
