@@ -70,7 +70,16 @@ export!(
         incx: isize,
     ) -> Status {
         let x = x.vector(forward_length(n, incx), incx)?;
-        handle.submit(move || shared_scale(alpha.get().convert(), x))
+        if T::IS_COMPLEX == Alpha::IS_COMPLEX {
+            return handle.submit(move || shared_scale(alpha.get().convert(), x));
+        }
+        // As a complex number, alpha would multiply an infinite part by its own zero.
+        handle.submit(move || {
+            let alpha = alpha.get().re();
+            elementwise::for_lines(x.as_column(), x.as_column(), &|x, _| {
+                x.fill_with(|index| T::narrow(x.get(index).widen().scale(alpha)))
+            })
+        })
     }
 );
 

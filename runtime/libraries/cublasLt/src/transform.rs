@@ -72,6 +72,7 @@ fn submit<T: Scalar>(
     transform: &Transform,
     terms: [Term; 2],
     c: Matrices,
+    is_to_int: bool,
     count: usize,
     stream: Stream,
 ) -> Status {
@@ -103,7 +104,16 @@ fn submit<T: Scalar>(
             for (factor, matrices) in &checked {
                 elementwise::add(factor.get(), matrices.get(index).load().view(), sum.view());
             }
-            c.get(index).store(sum.view());
+            if !is_to_int {
+                return c.get(index).store(sum.view());
+            }
+            // Storing is meant for sums of integers, which wrap.
+            let nearest = |row, column| {
+                let value = sum.view().get(row, column).re();
+                f64::from(value.round_ties_even() as i32)
+            };
+            c.get(index)
+                .store(Buffer::from_fn(rows, columns, nearest).view());
         })
     })
 }
@@ -131,6 +141,7 @@ export!(
             });
         let (c, count) = (c_layout.results(c)?, c_layout.count()?);
         let scale_type = DataType::from_number(transform.scale_type)?;
-        with_scalar!(scale_type, T => submit::<T>(&transform, terms, c, count, stream))
+        let is_to_int = c_layout.data_type()? == DataType::I32;
+        with_scalar!(scale_type, T => submit::<T>(&transform, terms, c, is_to_int, count, stream))
     }
 );

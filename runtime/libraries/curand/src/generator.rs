@@ -218,10 +218,10 @@ export!(
 );
 
 export!(
-    /// Each call that generates sets up what it needs.
+    /// Each call that generates sets up what it needs, and one that has begun goes on where it is.
     #[names(curandGenerateSeeds)]
-    fn generate_seeds(generator: &Generator) -> Status {
-        restart(generator, |_| ())
+    fn generate_seeds(_generator: &Generator) -> Status {
+        Ok(())
     }
 );
 

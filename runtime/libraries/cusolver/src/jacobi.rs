@@ -1,6 +1,6 @@
 //! The settings of the routines that use Jacobi's method on a GPU.
 //!
-//! Here those routines share the direct methods of the others, which meet any tolerance and always
+//! Here those routines share the direct methods of the others, which have no tolerance and always
 //! sort. So the settings change nothing, and no sweep is made, and no residual is left.
 
 use std::ffi::c_int;

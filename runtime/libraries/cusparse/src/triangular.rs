@@ -8,7 +8,7 @@ use common::argument::{AnyFactor, Shared};
 use common::device::{crash, for_ranges};
 use common::pointer::{Object, Pointer};
 use common::scalar::{DataType, Scalar};
-use common::view::{Matrix, Operation};
+use common::view::{Buffer, Matrix, Operation};
 use common::{Status, export, require, require_support, with_scalar};
 use dense::{Diagonal, Fill};
 
@@ -65,6 +65,9 @@ impl<T: Scalar> Triangle<T> {
     /// `C = alpha A^-1 B`, where C may be B.
     fn solve(&self, alpha: T, b: Matrix<T>, c: Matrix<T>) {
         let n = self.diagonal.len();
+        // Solving in place works only if each element of B is the same one of C.
+        let copy = (b.start() == c.start() && !b.is(c)).then(|| Buffer::copy_of(b));
+        let b = copy.as_ref().map_or(b, Buffer::view);
         for_ranges(c.columns(), self.others.len() + n, &|columns| {
             for (b, x) in columns.map(|column| (b.column(column), c.column(column))) {
                 for step in 0..n {

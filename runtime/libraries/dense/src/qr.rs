@@ -4,6 +4,7 @@
 //! stored, and goes on below the diagonal of its column.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use common::scalar::Scalar;
 use common::view::{Buffer, Matrix, Operation, Vector};
@@ -16,17 +17,31 @@ const PANEL: usize = 32;
 
 /// Finds the reflection whose adjoint turns `x` into a real multiple of the first unit vector.
 /// Leaves that multiple in `x[0]` and the rest of `v` behind it, and returns tau.
+///
+/// In a matrix of low rank, the later columns are rounding errors that soon become subnormal. The
+/// reflection must be orthogonal even so. Doubles have the range for any floats, and extreme doubles
+/// are scaled by a power of two first, which changes neither `v` nor tau.
 pub fn make_reflection<T: Scalar>(x: Vector<T>) -> T {
-    let (head, tail) = (x.get(0), x.part(1..x.len()));
+    const SAFE_NORMS: Range<f64> = 1e-280..1e280;
+    /// Brings any finite norm into that range.
+    const RESCALE: f64 = (1u128 << 127) as f64 * (1u128 << 127) as f64;
+    let tail = x.part(1..x.len());
     let tail_norm = vector::norm(tail);
-    if tail_norm == 0.0 && head.widen().im == 0.0 {
+    if tail_norm == 0.0 && x.get(0).widen().im == 0.0 {
         return T::zero();
     }
+    let (mut norm, mut scale) = (x.get(0).abs().hypot(tail_norm), 1.0);
+    if !SAFE_NORMS.contains(&norm) {
+        scale = if norm < 1.0 { RESCALE } else { RESCALE.recip() };
+        x.fill_with(|index| T::narrow(x.get(index).widen().scale(scale)));
+        norm = vector::norm(x);
+    }
+    let head = x.get(0).widen();
     // The opposite sign keeps `head - beta` from cancelling.
-    let beta = T::of(-head.abs().hypot(tail_norm).copysign(head.re()));
-    tail.fill_with(|index| tail.get(index).over(head - beta));
-    x.set(0, beta);
-    (beta - head).over(beta)
+    let beta = -norm.copysign(head.re);
+    tail.fill_with(|index| T::narrow(tail.get(index).widen().over(head - beta)));
+    x.set(0, T::of(beta / scale));
+    T::narrow((beta - head).unscale(beta))
 }
 
 /// Overwrites A with R and the reflections.
