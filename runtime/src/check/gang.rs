@@ -79,8 +79,15 @@ impl Gang {
     /// Whether its addresses may be other than one run of several.
     #[inline(always)]
     pub(super) fn may_scatter(&self) -> bool {
-        let stride = self.operand(ADDRESS).stride as usize;
-        !stride.is_power_of_two() || stride > LINE
+        match self.operand(ADDRESS).stride {
+            // The compiler has found no stride, but there often is one.
+            Operand::LISTED => {
+                let (first, last) = (lowest(self.lanes), self.lanes.ilog2() as usize);
+                let span = self.address(last).wrapping_sub(self.address(first));
+                span != (last - first) * self.site.size as usize || first == last
+            }
+            stride => !(stride as usize).is_power_of_two() || stride as usize > LINE,
+        }
     }
 
     /// The lanes that pass a test of their number and address. If they all have one address, the
