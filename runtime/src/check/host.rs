@@ -133,7 +133,6 @@ pub(crate) fn collect_errors() {
 
 /// Reports the faults that only show when the program ends.
 pub(super) fn report_at_exit() {
-    super::launch::report_unchecked_modules();
     report_ignored_errors();
     if std::env::var_os(variables::LEAKS).is_some_and(|it| it == "1") {
         report_leaks();

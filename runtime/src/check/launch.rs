@@ -49,7 +49,10 @@ pub(crate) fn notice_module(module: Module) {
     if module.is_checked() || !linked.is_empty() || settings().check {
         module::start_checking();
         log::conclude_at_exit();
-        log::before_conclusion(super::report_at_exit);
+        log::before_conclusion(|| {
+            report_unchecked_modules();
+            super::report_at_exit();
+        });
     }
 }
 
@@ -57,7 +60,7 @@ const RECOMPILE: &str =
     "compile its file again with --check; a cache such as ccache may hold an older object";
 
 /// The host code of a CUDA file is unchecked too, even if none of its kernels has run.
-pub(super) fn report_unchecked_modules() {
+fn report_unchecked_modules() {
     if HAS_UNCHECKED_MODULE.load(Relaxed) {
         let title = "some host code runs unchecked: a CUDA object was not compiled with --check";
         log::file(Report::new(Kind::Unchecked, title).note(RECOMPILE));

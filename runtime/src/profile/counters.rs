@@ -151,7 +151,8 @@ impl<'a> Counters<'a> {
 /// # Safety
 /// `table` is null or a kernel's profile.
 pub(super) unsafe fn first_file(table: *const Table) -> CString {
-    // SAFETY: the caller's promise. The sites follow the table, and a site's file is a C string in it.
+    // SAFETY: the caller's promise. The sites follow the table, and a site's file is a C string in
+    // it.
     unsafe {
         if table.as_ref().is_none_or(|table| table.site_count == 0) {
             return CString::default();

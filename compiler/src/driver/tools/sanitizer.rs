@@ -170,7 +170,8 @@ impl Options {
     }
 }
 
-/// `%p` stands for the number of the process, `%q{NAME}` for a variable that is set, and `%%` for `%`.
+/// `%p` stands for the number of the process, `%q{NAME}` for a variable that is set, and `%%` for
+/// `%`.
 fn expand_path(mut pattern: &str) -> Option<PathBuf> {
     let mut path = OsString::new();
     while let Some((before, after)) = pattern.split_once('%') {

@@ -6,7 +6,8 @@
 //! ```
 //!
 //! [`accesses`] adds those calls, and [`unset`] follows the values that were read from unset
-//! memory. [`phases`] finds reads that need no call as a rule. The vectorizer later makes one call for a whole gang of each.
+//! memory. [`phases`] finds reads that need no call as a rule. The vectorizer later makes
+//! one call for a whole gang of each.
 //!
 //! Needs: the code of one thread, in which no access to memory other than the thread's own has been
 //! moved or removed.

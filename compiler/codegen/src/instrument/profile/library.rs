@@ -133,7 +133,7 @@ fn is_formula(module: &Module, decl: &FuncDecl) -> bool {
 /// Makes a pure function of each result, if the function `id` stores some through its parameters.
 ///
 /// ```text
-/// sincos(x, s, c) { ..; *s = a; *c = b }   =>   sincos(x, s, c) { *s = sincos.0(x, s, c); *c = sincos.1(x, s, c) }
+/// sincos(x, s, c) { ..; *s = a; *c = b }   =>   { *s = sincos.a(x, s, c); *c = sincos.b(x, s, c) }
 /// ```
 fn separate_stores(module: &mut Module, id: FuncId) {
     let decl = &module.functions[id];

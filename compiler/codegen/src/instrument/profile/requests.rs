@@ -203,7 +203,8 @@ impl Finder<'_> {
     fn add_range(&mut self, inst: Value, direction: Direction, address: Value, align: u32) {
         let size = self.func[inst].args[2];
         let known_size = self.func.as_const(size).unwrap_or(1);
-        // The lowest bit that is set in any of the three is the greatest power of two that divides all.
+        // The lowest bit that is set in any of the three is the greatest power of two that divides
+        // all of them.
         let width = 1 << (known_size | u64::from(align.max(1) | WIDEST)).trailing_zeros();
         if let Some(transfer) = self.transfer(inst, direction, address, width) {
             let extent = Extent::Range(size);
