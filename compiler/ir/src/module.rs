@@ -344,6 +344,14 @@ impl Module {
         function[inst].op != Op::Prefetch && self.has_effect(function, inst)
     }
 
+    /// Whether an instruction calls a function that is defined here, or one that is not known.
+    pub fn calls_device_code(&self, function: &Function, inst: Value) -> bool {
+        match function[inst].op {
+            Op::Call(callee) => self.functions[callee].body.is_some(),
+            op => op == Op::CallIndirect,
+        }
+    }
+
     /// The functions that are defined here.
     pub fn bodies(&self) -> impl Iterator<Item = &Function> {
         self.functions.values().flat_map(|decl| &decl.body)

@@ -72,6 +72,12 @@ impl Viewer {
         other >= self.horizon && other != self.operation
     }
 
+    /// Whether `key` is that of a write which is not known to be ordered before the viewer.
+    #[inline(always)]
+    fn may_race_with_read(&self, key: u64) -> bool {
+        key >> USAGE_SHIFT != Usage::Read as u64 && Operation(key as u32) >= self.horizon
+    }
+
     #[cold]
     fn is_after(&mut self, other: Operation) -> bool {
         let known = &mut self.known[other.0 as usize % SLOTS];
@@ -105,7 +111,7 @@ impl Footprints {
             let head = self.heads[slot].load(Acquire) & KEY;
             if head == own {
                 found = Some(slot);
-            } else if head >> USAGE_SHIFT != 0 && Operation(head as u32) >= viewer.horizon {
+            } else if viewer.may_race_with_read(head) {
                 return false;
             }
         }
@@ -115,10 +121,8 @@ impl Footprints {
     /// Whether an operation has written the line that may not be ordered before the viewer.
     #[inline(always)]
     pub(super) fn may_be_written(&self, viewer: &Viewer) -> bool {
-        self.heads.iter().any(|head| {
-            let head = head.load(Acquire) & KEY;
-            head >> USAGE_SHIFT != 0 && Operation(head as u32) >= viewer.horizon
-        })
+        let mut keys = self.heads.iter().map(|head| head.load(Acquire) & KEY);
+        keys.any(|key| viewer.may_race_with_read(key))
     }
 
     /// Adds to the viewer's footprint, and returns one that it races with.

@@ -364,7 +364,8 @@ fn races(order: &Order, old: Record, new: Record) -> bool {
     if is_one_warp && either.is(Record::VOLATILE) {
         return false;
     }
-    // Where no volatile read is tested, it is no signal, and stands in for a barrier or a fence.
+    // A kernel that tests no volatile read has no volatile signals. Its volatile accesses are data,
+    // and need a barrier or a fence like any other.
     let is_volatile_data = both.is(Record::VOLATILE) && !order.has_volatile_flags;
     is_volatile_data || !both.is(Record::STRONG)
 }

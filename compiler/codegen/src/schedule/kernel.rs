@@ -246,6 +246,13 @@ impl<'a> Thread<'a> {
         }
     }
 
+    /// Whether the options, the debugger or the profiler rule out every resolved form.
+    fn is_only_general(&self) -> bool {
+        self.settings.always_general
+            || self.debugged.is_some()
+            || flatten::counts_by_depth(&self.func)
+    }
+
     /// The resolved form for the usual block shapes.
     fn main_form(
         &self,
@@ -253,10 +260,7 @@ impl<'a> Thread<'a> {
         suffix: &'static str,
     ) -> std::result::Result<KernelForm, Obstacle> {
         let tuning = &self.settings.tuning;
-        if self.settings.always_general
-            || self.debugged.is_some()
-            || flatten::counts_by_depth(&self.func)
-        {
+        if self.is_only_general() {
             return Err(Obstacle::Requested);
         }
         if self.has_warps {
@@ -295,9 +299,7 @@ impl<'a> Thread<'a> {
     fn is_for_columns(&self, module: &Module) -> bool {
         !self.is_flat
             && self.merging.is_none()
-            && self.debugged.is_none()
-            && !flatten::counts_by_depth(&self.func)
-            && !self.settings.always_general
+            && !self.is_only_general()
             && self.settings.tuning.has_vectors()
             && transpose::is_led_by_y(module, &self.func, &self.control)
     }

@@ -142,10 +142,8 @@ fn follows_barrier(
 ) -> bool {
     /// After more basic blocks than this, a GPU's warps have drifted apart too.
     const MAX_BLOCKS: usize = 32;
-    let may_wait = |inst: Value| match func[inst].op {
-        Op::Call(callee) => module.functions[callee].body.is_some(),
-        op => matches!(op, Op::Warp(_) | Op::CallIndirect),
-    };
+    let may_wait =
+        |inst: Value| matches!(func[inst].op, Op::Warp(_)) || module.calls_device_code(func, inst);
     let mut seen = FxHashSet::default();
     let mut work = vec![(home, position_in(func, home, load))];
     while let Some((block, end)) = work.pop() {

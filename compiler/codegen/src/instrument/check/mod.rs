@@ -139,10 +139,8 @@ fn written_params(module: &Module, func: &Function, provenance: &Provenance) -> 
     let mut offsets = Vec::new();
     let other_calls = accesses::OtherCalls::find(module);
     for inst in func.insts() {
-        match func[inst].op {
-            Op::Call(callee) if module.functions[callee].body.is_some() => return None,
-            Op::CallIndirect => return None,
-            _ => {}
+        if module.calls_device_code(func, inst) {
+            return None;
         }
         let Some(address) = other_calls.written_address(func, inst) else {
             continue;

@@ -25,11 +25,10 @@ pub fn quiet_reads(
     provenance: &Provenance,
 ) -> FxHashMap<Value, usize> {
     // A callee may have barriers and writes of its own.
-    let is_opaque = |inst: Value| match func[inst].op {
-        Op::Call(callee) => module.functions[callee].body.is_some(),
-        op => op == Op::CallIndirect,
-    };
-    if func.insts().any(is_opaque) {
+    if func
+        .insts()
+        .any(|inst| module.calls_device_code(func, inst))
+    {
         return FxHashMap::default();
     }
     let variable = |address: Value| match provenance.base(address) {
@@ -52,12 +51,11 @@ pub fn quiet_reads(
 
     let (mut quiet, mut indices) = (FxHashMap::default(), FxHashMap::default());
     for load in func.insts().filter(|&inst| func[inst].op.is_plain_load()) {
-        let (phase, read) = (phases.of(load), variable(func[load].args[0]));
-        if ![read, None]
-            .iter()
-            .any(|&it| written.contains(&(phase, it)))
-            && let Some(read) = read
-        {
+        let Some(read) = variable(func[load].args[0]) else {
+            continue;
+        };
+        let phase = phases.of(load);
+        if !written.contains(&(phase, Some(read))) && !written.contains(&(phase, None)) {
             let next = indices.len();
             let index = *indices.entry(read).or_insert(next);
             quiet.extend((index < SET_LENGTHS).then_some((load, index)));

@@ -50,10 +50,9 @@ pub fn instrument(module: &mut Module, library: &HiddenLibrary) -> Result<()> {
     for kernel in module.kernels.clone() {
         let body = module.functions[kernel.function].body.take();
         let mut func = body.expect("a kernel has a body");
-        let calls_device_function = func.insts().any(|inst| match func[inst].op {
-            Op::Call(callee) => module.functions[callee].body.is_some(),
-            op => op == Op::CallIndirect,
-        });
+        let calls_device_function = func
+            .insts()
+            .any(|inst| module.calls_device_code(&func, inst));
         let mut sites = if calls_device_function {
             common.clone()
         } else {
